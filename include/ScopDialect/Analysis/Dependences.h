@@ -1,0 +1,37 @@
+// The pairs of statement instances whose order matters.
+
+#ifndef SCOP_ANALYSIS_DEPENDENCES_H
+#define SCOP_ANALYSIS_DEPENDENCES_H
+
+#include "ScopDialect/Analysis/Model.h"
+
+namespace mlir::scop {
+
+/// { First[i] -> Second[j] }: `first` runs before `second`, and they may touch
+/// the same element. Both must access the same storage.
+isl::map getConflicts(Model &model, AccessOp first, AccessOp second);
+
+/// Instances of one statement that must stay before instances of another.
+struct Dependence {
+  StmtOp source;
+  StmtOp sink;
+  /// What they conflict on; null for side effects that keep their order.
+  StorageOp storage;
+  /// { Source[i] -> Sink[j] }, never empty.
+  isl::map instances;
+};
+
+/// All pairs of distinct instances that touch one element, one of them writing.
+/// A schedule is legal exactly if it keeps each pair in order.
+SmallVector<Dependence> computeDependences(Model &model);
+
+/// The number of outer loops of the schedule in which `scalar` is private: no
+/// value enters or leaves an iteration of them in the scalar.
+unsigned getPrivateDepth(Model &model, ScalarOp scalar);
+
+/// The accesses to `storage`, in the order of the schedule's leaves.
+SmallVector<AccessOp> getAccesses(Model &model, StorageOp storage);
+
+} // namespace mlir::scop
+
+#endif

@@ -1,0 +1,122 @@
+#include "ScopDialect/Analysis/Dependences.h"
+
+#include "llvm/ADT/MapVector.h"
+
+using namespace mlir;
+using namespace mlir::scop;
+
+isl::map scop::getConflicts(Model &model, AccessOp first, AccessOp second) {
+  return model.getElements(first)
+      .apply_range(model.getElements(second).reverse())
+      .intersect(model.getOrder(first, second));
+}
+
+SmallVector<AccessOp> scop::getAccesses(Model &model, StorageOp storage) {
+  SmallVector<AccessOp> accesses;
+  ScheduleNode schedule = model.getSchedule();
+  for (ScheduleNode *leaf : schedule.getLeaves())
+    for (AccessOp access : leaf->statement.getAccesses())
+      if (access.getStorage() == storage)
+        accesses.push_back(access);
+  return accesses;
+}
+
+namespace {
+/// What one statement does to one storage: { S[i] -> A[a] }, null if nothing.
+struct Touches {
+  isl::map writes;
+  /// Leaves out reads of just what the instance also writes.
+  isl::map reads;
+};
+} // namespace
+
+static void add(isl::map &sum, const isl::map &term) {
+  sum = sum.is_null() ? term : sum.unite(term).coalesce();
+}
+
+static llvm::MapVector<StmtOp, Touches> collectTouches(Model &model,
+                                                       StorageOp storage) {
+  llvm::MapVector<StmtOp, Touches> touches;
+  SmallVector<AccessOp> accesses = getAccesses(model, storage);
+  for (AccessOp access : accesses)
+    if (access.isWrite())
+      add(touches[access.getStatement()].writes, model.getElements(access));
+  if (touches.empty())
+    return touches;
+  for (AccessOp access : accesses) {
+    Touches &own = touches[access.getStatement()];
+    isl::map elements = model.getElements(access);
+    if (!access.isWrite() &&
+        (own.writes.is_null() || !elements.is_subset(own.writes).is_true()))
+      add(own.reads, elements);
+  }
+  return touches;
+}
+
+SmallVector<Dependence> scop::computeDependences(Model &model) {
+  SmallVector<Dependence> dependences;
+  auto record = [&](StmtOp source, StmtOp sink, StorageOp storage,
+                    const isl::map &pairs) {
+    isl::map ordered = pairs.intersect(model.getOrder(source, sink)).coalesce();
+    if (ordered.is_empty().is_false())
+      dependences.push_back({source, sink, storage, ordered});
+  };
+
+  for (StorageOp storage : model.getRegion().getStorage()) {
+    auto touches = collectTouches(model, storage);
+    for (auto &[source, first] : touches)
+      for (auto &[sink, second] : touches) {
+        isl::map pairs;
+        for (auto [from, to] : {std::pair(&first.writes, &second.writes),
+                                std::pair(&first.writes, &second.reads),
+                                std::pair(&first.reads, &second.writes)})
+          if (!from->is_null() && !to->is_null())
+            add(pairs, from->apply_range(to->reverse()));
+        if (!pairs.is_null())
+          record(source, sink, storage, pairs);
+      }
+  }
+
+  SmallVector<StmtOp> ordered = model.getRegion().getStatements();
+  llvm::erase_if(ordered, [](StmtOp op) { return !op.hasOrderedEffects(); });
+  for (StmtOp source : ordered)
+    for (StmtOp sink : ordered)
+      record(source, sink, nullptr,
+             isl::map::from_domain_and_range(model.getDomain(source),
+                                             model.getDomain(sink)));
+  return dependences;
+}
+
+/// Whether each instance of `read` follows a write in its own iteration of the
+/// outer `depth` loops.
+static bool isFedWithin(Model &model, AccessOp read,
+                        ArrayRef<AccessOp> accesses, unsigned depth) {
+  auto getIteration = [&](AccessOp access) {
+    return sliceRange(model.getCounters(access.getStatement()), 0, depth);
+  };
+  isl::set unfed = model.getRelation(read).domain();
+  for (AccessOp write : accesses) {
+    if (!write.isWrite())
+      continue;
+    isl::map together =
+        getIteration(write).apply_range(getIteration(read).reverse());
+    unfed = unfed.subtract(
+        getConflicts(model, write, read).intersect(together).range());
+    if (unfed.is_empty().is_true())
+      return true;
+  }
+  return false;
+}
+
+unsigned scop::getPrivateDepth(Model &model, ScalarOp scalar) {
+  SmallVector<AccessOp> accesses = getAccesses(model, scalar);
+  if (scalar.escapes() || accesses.empty())
+    return 0;
+  unsigned depth = model.getCommonDepth(accesses.front().getStatement(),
+                                        accesses.back().getStatement());
+  for (AccessOp read : accesses)
+    while (depth > 0 && !read.isWrite() &&
+           !isFedWithin(model, read, accesses, depth))
+      --depth;
+  return depth;
+}

@@ -1,0 +1,33 @@
+# ruff: noqa: F821
+import os
+import shlex
+import sys
+from pathlib import Path
+
+import lit.formats
+
+build = Path(config.scop_build_dir)
+libraries = Path(config.llvm_library_dir)
+
+config.name = "Scop"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".c", ".cpp", ".f90", ".ll", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(Path(__file__).parent)
+config.test_exec_root = str(build / "test")
+config.environment["PATH"] = os.pathsep.join(
+    [str(build / "bin"), os.environ["PATH"], str(libraries.parent / "bin")]
+)
+
+runner_libraries = ",".join(
+    str(libraries / f"libmlir_{name}_utils.so") for name in ("runner", "c_runner")
+)
+config.substitutions += [
+    (name, shlex.quote(str(value)))
+    for name, value in {
+        "%scop_plugin": build / "lib/ScopLLVMPlugin.so",
+        "%mlir_plugin": build / "lib/ScopMLIRPlugin.so",
+        "%runner_libs": f"--shared-libs={runner_libraries}",
+        "%python": sys.executable,
+    }.items()
+]
