@@ -1,0 +1,63 @@
+// Arguments for kernels/algebra.
+#include "../harness/Arguments.h"
+
+/// With entries in [-1, 1), this makes an n x n matrix safe to factor.
+static double *addToDiagonal(double *matrix, std::ptrdiff_t n) {
+  for (std::ptrdiff_t i = 0; i < n; ++i)
+    matrix[i * n + i] += static_cast<double>(n + 1);
+  return matrix;
+}
+
+WORKLOAD(cholesky) {
+  int n = bench.extent(907);
+  bench.run(n, addToDiagonal(bench.input<double>(n * n).data(), n),
+            bench.output<double>(n * n).data());
+}
+
+WORKLOAD(elimination) {
+  int n = bench.extent(1009);
+  auto &a = outputMatrix<double>(bench, n, n);
+  addToDiagonal(&a(0, 0), n);
+  bench.run(std::ref(a));
+}
+
+WORKLOAD(triangular_solve) {
+  int n = bench.extent(683), sides = bench.extent(397);
+  bench.run(n, sides, addToDiagonal(bench.input<double>(n * n).data(), n),
+            bench.output<double>(n * sides).data());
+}
+
+WORKLOAD(rank_update) {
+  int n = bench.extent(811), k = bench.extent(601);
+  int lda = k + bench.padding(3), ldc = n + bench.padding(5);
+  double alpha = 0.5;
+  bench.run(&n, &k, &alpha, bench.input<double>(n * lda).data(), &lda,
+            bench.output<double>(n * ldc).data(), &ldc);
+}
+
+WORKLOAD(orthonormalize) {
+  int count = bench.extent(482), dim = bench.extent(709);
+  bench.run(count, dim, bench.output<double>(count * dim).data());
+}
+
+WORKLOAD(covariance) {
+  int samples = bench.extent(907), features = bench.extent(419);
+  bench.run(std::ref(inputMatrix<double>(bench, samples, features)),
+            std::ref(bench.output<double>(features)),
+            std::ref(outputMatrix<double>(bench, features, features)));
+}
+
+WORKLOAD(power_iteration) {
+  int n = bench.extent(1301), steps = bench.extent(50);
+  bench.run(n, steps, bench.input<float>(n * n).data(),
+            bench.output<float>(n).data(), bench.output<float>(n).data());
+}
+
+WORKLOAD(sparse_dense) {
+  int rows = bench.extent(9001), width = bench.extent(43),
+      cols = bench.extent(203);
+  bench.run(rows, width, cols, bench.input<int>(rows * width, 0, rows).data(),
+            bench.input<double>(rows * width).data(),
+            bench.input<double>(rows * cols).data(),
+            bench.output<double>(rows * cols).data());
+}
