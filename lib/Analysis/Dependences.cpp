@@ -87,8 +87,8 @@ SmallVector<Dependence> scop::computeDependences(Model &model) {
   return dependences;
 }
 
-/// Whether each instance of `read` follows a write in its own iteration of the
-/// outer `depth` loops.
+/// Whether each instance of `read` follows a write of its element in its own
+/// iteration of the outer `depth` loops.
 static bool isFedWithin(Model &model, AccessOp read,
                         ArrayRef<AccessOp> accesses, unsigned depth) {
   auto getIteration = [&](AccessOp access) {
@@ -96,7 +96,7 @@ static bool isFedWithin(Model &model, AccessOp read,
   };
   isl::set unfed = model.getRelation(read).domain();
   for (AccessOp write : accesses) {
-    if (!write.isWrite())
+    if (!write.isWrite() || !write.isCertain())
       continue;
     isl::map together =
         getIteration(write).apply_range(getIteration(read).reverse());
@@ -108,9 +108,10 @@ static bool isFedWithin(Model &model, AccessOp read,
   return false;
 }
 
-unsigned scop::getPrivateDepth(Model &model, ScalarOp scalar) {
-  SmallVector<AccessOp> accesses = getAccesses(model, scalar);
-  if (scalar.escapes() || accesses.empty())
+unsigned scop::getPrivateDepth(Model &model, StorageOp storage) {
+  SmallVector<AccessOp> accesses = getAccesses(model, storage);
+  auto scalar = dyn_cast<ScalarOp>(*storage);
+  if (isa<ArrayOp>(storage) || (scalar && scalar.escapes()) || accesses.empty())
     return 0;
   unsigned depth = model.getCommonDepth(accesses.front().getStatement(),
                                         accesses.back().getStatement());

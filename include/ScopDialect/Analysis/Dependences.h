@@ -25,9 +25,9 @@ struct Dependence {
 /// A schedule is legal exactly if it keeps each pair in order.
 SmallVector<Dependence> computeDependences(Model &model);
 
-/// The number of outer loops of the schedule in which `scalar` is private: no
-/// value enters or leaves an iteration of them in the scalar.
-unsigned getPrivateDepth(Model &model, ScalarOp scalar);
+/// The number of outer loops of the schedule in which a scalar or buffer is
+/// private: no value enters or leaves an iteration of them in it.
+unsigned getPrivateDepth(Model &model, StorageOp storage);
 
 /// The accesses to `storage`, in the order of the schedule's leaves.
 SmallVector<AccessOp> getAccesses(Model &model, StorageOp storage);

@@ -1,0 +1,41 @@
+// The machine that a region will run on.
+
+#ifndef SCOP_ANALYSIS_TARGET_H
+#define SCOP_ANALYSIS_TARGET_H
+
+#include "ScopDialect/IR/Scop.h"
+
+namespace mlir::scop {
+
+struct Target {
+  unsigned vectorBits = 128;
+  unsigned vectorRegisters = 16;
+  /// Whether loads and stores can skip lanes.
+  bool hasMasks = false;
+  bool hasFma = false;
+  int64_t l1Bytes = 32 << 10;
+  int64_t l2Bytes = 512 << 10;
+};
+
+/// With masks, lanes up to this many elements apart are accessed as one run of
+/// memory and shuffled.
+inline constexpr int64_t maxShuffledStride = 4;
+
+/// From the enclosing function's CPU and features, or the host's if it names
+/// none.
+Target getTarget(Operation *op);
+
+/// Whether several instances can run in the lanes of vectors: all values are
+/// scalars, and the only inner control flow is `scf.if`.
+bool isVectorizable(StmtOp statement);
+
+/// Whether `op` computes each lane alone when given vectors.
+bool worksOnVectors(Operation *op);
+
+/// Whether `op` calls the C library's square root, which differs from the
+/// instruction only in setting `errno`.
+bool isSquareRootCall(Operation *op);
+
+} // namespace mlir::scop
+
+#endif

@@ -1,0 +1,110 @@
+// From the schedule tree to isl's AST.
+
+#include "Program.h"
+#include "ScopDialect/Lowering/Passes.h"
+
+#include <isl/ast.h>
+#include <isl/ast_build.h>
+#include <isl/schedule.h>
+#include <isl/schedule_node.h>
+
+using namespace mlir;
+using namespace mlir::scop;
+
+using MarkTable = SmallVectorImpl<std::pair<unsigned, LoopMarks>>;
+
+static bool hasMarks(const ScheduleNode &node) {
+  return node.marks.any() || llvm::any_of(node.children, hasMarks);
+}
+
+static isl::schedule convertChildren(Model &model, const ScheduleNode &parent,
+                                     unsigned depth, MarkTable &marks);
+
+static isl::schedule convertLoop(Model &model, const ScheduleNode &loop,
+                                 unsigned depth, MarkTable &marks) {
+  isl::ctx ctx = model.getIsl().get();
+  isl::union_map counter = isl::union_map::empty(ctx);
+  for (const ScheduleNode *leaf : loop.getLeaves())
+    counter = counter.unite(sliceRange(leaf->counters, depth, 1));
+  isl::schedule body = convertChildren(model, loop, depth + 1, marks);
+  if (!counter.is_empty().is_false())
+    return body;
+  isl_schedule_node *band = isl_schedule_node_child(
+      body.insert_partial_schedule(counter.as_multi_union_pw_aff())
+          .root()
+          .release(),
+      0);
+  // isl must not multiply code that is multiplied again for vectors and edges.
+  if (hasMarks(loop))
+    band = isl_schedule_node_band_member_set_ast_loop_type(band, 0,
+                                                           isl_ast_loop_atomic);
+  if (loop.marks.any()) {
+    band = isl_schedule_node_insert_mark(
+        band,
+        isl_id_alloc(ctx.get(), std::to_string(marks.size()).c_str(), nullptr));
+    marks.emplace_back(depth, loop.marks);
+  }
+  return isl::manage(band).schedule();
+}
+
+static isl::schedule convertChildren(Model &model, const ScheduleNode &parent,
+                                     unsigned depth, MarkTable &marks) {
+  isl::schedule sequence = isl::schedule::from_domain(
+      isl::union_set::empty(model.getIsl().get()));
+  for (const ScheduleNode &node : parent.children) {
+    isl::schedule next =
+        node.isLeaf() ? isl::schedule::from_domain(model.getDomain(node.statement))
+                      : convertLoop(model, node, depth, marks);
+    sequence = &node == parent.children.data() ? next : sequence.sequence(next);
+  }
+  return sequence;
+}
+
+isl::ast_node scop::buildAst(Model &model, ExprBuilder &exprs,
+                             MarkTable &marks) {
+  isl_ctx *ctx = model.getIsl().get().get();
+  isl_options_set_ast_build_atomic_upper_bound(ctx, 1);
+  isl_options_set_ast_build_detect_min_max(ctx, 1);
+
+  ScheduleNode root = model.getSchedule();
+  for (StmtOp statement : model.getRegion().getStatements())
+    if (model.getDomain(statement).is_empty().is_true())
+      root.erase(statement);
+  unsigned depth = 0;
+  for (ScheduleNode *leaf : root.getLeaves())
+    depth = std::max(depth, getRangeRank(leaf->counters) +
+                                getDomainRank(leaf->counters));
+  isl_id_list *counters = isl_id_list_alloc(ctx, depth);
+  for (unsigned i = 0; i < depth; ++i)
+    counters =
+        isl_id_list_add(counters, exprs.getId(Expr::Kind::Counter, i).release());
+  isl::ast_build build = isl::manage(isl_ast_build_set_iterators(
+      isl::ast_build::from_context(model.getContext()).release(), counters));
+  return build.node_from(convertChildren(model, root, 0, marks));
+}
+
+std::string scop::printLoops(Model &model) {
+  ExprBuilder exprs(model);
+  SmallVector<std::pair<unsigned, LoopMarks>> marks;
+  isl::ast_node ast = buildAst(model, exprs, marks);
+  char *code = isl_ast_node_to_C_str(ast.get());
+  std::string text;
+  for (StringRef line : llvm::split(StringRef(code).rtrim(), '\n')) {
+    // isl prints a mark as a comment that holds its name.
+    auto [indent, name] = line.split("// ");
+    text += indent;
+    if (unsigned index = 0; !name.getAsInteger(10, index)) {
+      auto [depth, loop] = marks[index];
+      text += "// c" + std::to_string(depth) + ":";
+      if (loop.parallel)
+        text += " parallel";
+      if (loop.lanes > 1)
+        text += " vector(" + std::to_string(loop.lanes) + ")";
+      if (loop.copies > 1)
+        text += " jam(" + std::to_string(loop.copies) + ")";
+    }
+    text += '\n';
+  }
+  free(code);
+  return text;
+}

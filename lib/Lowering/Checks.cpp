@@ -1,0 +1,174 @@
+// Sums of strides times subscripts are computed in 128 bits, where they are
+// exact.
+
+#include "Checks.h"
+
+#include "mlir/IR/Matchers.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::scop;
+using arith::CmpIPredicate;
+
+Value scop::freeze(Emitter &emitter, Value value) {
+  if (value.getDefiningOp() && m_Constant().match(value.getDefiningOp()))
+    return value;
+  return emitter.pure<LLVM::FreezeOp>(value);
+}
+
+Value scop::emitVolume(Emitter &emitter, const Box &box, int64_t scale) {
+  constexpr int64_t limit = INT32_MAX;
+  Index volume = scale;
+  for (auto [lower, upper] : llvm::zip(box.lower, box.upper)) {
+    Index first = emitter.evaluate(lower), last = emitter.evaluate(upper);
+    Value extent = emitter.materialize(emitter.min(last - first + 1, limit));
+    volume = emitter.binary<arith::MulIOp>(
+        emitter.materialize(emitter.min(volume, limit)), extent);
+  }
+  Value isOccupied = emitter.evaluateCondition(box.isOccupied);
+  Value size = emitter.materialize(volume);
+  return emitter.select(isOccupied, size, emitter.constant(0));
+}
+
+namespace {
+/// The least and the greatest of some values, as i128.
+struct Interval {
+  Value low, high;
+};
+
+class CheckEmitter {
+public:
+  explicit CheckEmitter(Lowering &lowering)
+      : lowering(lowering), emitter(lowering.emitter) {}
+
+  Value emitRange(RequireRangeOp range);
+  Value emitInjective(ArrayOp array);
+  Value emitDisjoint(ArrayOp first, ArrayOp second);
+
+private:
+  Value widen(const Index &index) {
+    return emitter.pure<arith::ExtSIOp>(Type(emitter.getIntegerType(128)),
+                                        emitter.materialize(index));
+  }
+  Value add(Value a, Value b) { return emitter.pure<arith::AddIOp>(a, b); }
+  Value isAtMost(Value a, Value b) {
+    return emitter.compare(CmpIPredicate::sle, a, b);
+  }
+  /// `holds`, or the box of `op` is empty.
+  Value unlessEmpty(Operation *op, Value holds);
+  Interval getWeightedSum(const Box &box, ArrayRef<Index> weights);
+  /// From the first byte to the one after the last.
+  Interval getAddresses(ArrayOp array);
+
+  Lowering &lowering;
+  Emitter &emitter;
+};
+} // namespace
+
+Value CheckEmitter::unlessEmpty(Operation *op, Value holds) {
+  Value isOccupied =
+      emitter.evaluateCondition(lowering.program.boxes.at(op).isOccupied);
+  return emitter.pure<arith::OrIOp>(emitter.negate(isOccupied), holds);
+}
+
+Interval CheckEmitter::getWeightedSum(const Box &box, ArrayRef<Index> weights) {
+  Interval sum{widen(0), widen(0)};
+  for (auto [lower, upper, weight] : llvm::zip(box.lower, box.upper, weights)) {
+    Value first = emitter.materialize(emitter.evaluate(lower));
+    Value last = emitter.materialize(emitter.evaluate(upper));
+    Value rises = isAtMost(emitter.constant(0), emitter.materialize(weight));
+    auto term = [&](Value ifRising, Value ifFalling) {
+      Value end = widen(emitter.select(rises, ifRising, ifFalling));
+      return emitter.pure<arith::MulIOp>(end, widen(weight));
+    };
+    sum = {add(sum.low, term(first, last)), add(sum.high, term(last, first))};
+  }
+  return sum;
+}
+
+Value CheckEmitter::emitRange(RequireRangeOp range) {
+  auto weights = llvm::map_to_vector(range.getWeights(), [&](Value weight) {
+    return Index(freeze(emitter, lowering.setUp.lookupOrDefault(weight)));
+  });
+  Interval sum = getWeightedSum(lowering.program.boxes.at(range), weights);
+  Value aboveMin = isAtMost(widen(range.getMin()), sum.low);
+  return unlessEmpty(
+      range, emitter.both(aboveMin, isAtMost(sum.high, widen(range.getMax()))));
+}
+
+/// Elements are apart if each dimension that has several of them steps over all
+/// that the dimensions with smaller strides can reach.
+Value CheckEmitter::emitInjective(ArrayOp array) {
+  if (array.getRows())
+    return emitter.constant(0, emitter.getI1Type());
+  const Box &box = lowering.program.boxes.at(array);
+  SmallVector<Value> steps, spans, isSingle;
+  for (auto [lower, upper, stride] :
+       llvm::zip(box.lower, box.upper, lowering.layouts.at(array).strides)) {
+    Index first = emitter.evaluate(lower), last = emitter.evaluate(upper);
+    Value length = widen(last - first);
+    Value forward = widen(stride);
+    steps.push_back(emitter.pure<arith::MaxSIOp>(
+        forward, emitter.pure<arith::SubIOp>(widen(0), forward)));
+    spans.push_back(emitter.pure<arith::MulIOp>(steps.back(), length));
+    isSingle.push_back(isAtMost(length, widen(0)));
+  }
+
+  Value holds = emitter.constant(1, emitter.getI1Type());
+  for (auto [dim, step] : llvm::enumerate(steps)) {
+    Value reach = widen(getByteSize(array, array.getElementType()));
+    for (auto [other, span] : llvm::enumerate(spans))
+      if (other != dim) {
+        Value isInner = isAtMost(steps[other], step);
+        reach = add(reach, emitter.select(isInner, span, widen(0)));
+      }
+    holds = emitter.both(
+        holds, emitter.pure<arith::OrIOp>(isSingle[dim], isAtMost(reach, step)));
+  }
+  return unlessEmpty(array, holds);
+}
+
+Interval CheckEmitter::getAddresses(ArrayOp array) {
+  const Layout &layout = lowering.layouts.at(array);
+  Value base = widen(freeze(emitter, emitter.pure<LLVM::PtrToIntOp>(
+                                         Type(emitter.getI64Type()), layout.base)));
+  Interval offsets =
+      getWeightedSum(lowering.program.boxes.at(array), layout.strides);
+  Value end = add(base, widen(getByteSize(array, array.getElementType())));
+  return {add(base, offsets.low), add(end, offsets.high)};
+}
+
+Value CheckEmitter::emitDisjoint(ArrayOp first, ArrayOp second) {
+  if (first.getRows() || second.getRows())
+    return emitter.constant(0, emitter.getI1Type());
+  Interval a = getAddresses(first), b = getAddresses(second);
+  Value before = isAtMost(a.high, b.low);
+  Value apart = emitter.pure<arith::OrIOp>(before, isAtMost(b.high, a.low));
+  return unlessEmpty(first, unlessEmpty(second, apart));
+}
+
+Value scop::emitCheck(Lowering &lowering, Operation *check) {
+  Emitter &emitter = lowering.emitter;
+  CheckEmitter checks(lowering);
+  auto getArray = [&](unsigned operand) {
+    return check->getOperand(operand).getDefiningOp<ArrayOp>();
+  };
+  return llvm::TypeSwitch<Operation *, Value>(check)
+      .Case([&](AssumeOp) {
+        return emitter.evaluateCondition(lowering.program.conditions.at(check));
+      })
+      .Case([&](RequireOp require) {
+        return freeze(emitter,
+                      lowering.setUp.lookupOrDefault(require.getCondition()));
+      })
+      .Case([&](RequireVolumeOp volume) {
+        Value size = emitVolume(emitter, lowering.program.boxes.at(check));
+        return emitter.compare(CmpIPredicate::sge, size,
+                               emitter.constant(volume.getMin()));
+      })
+      .Case([&](RequireRangeOp range) { return checks.emitRange(range); })
+      .Case([&](RequireInjectiveOp) { return checks.emitInjective(getArray(0)); })
+      .Case([&](RequireDisjointOp) {
+        return checks.emitDisjoint(getArray(0), getArray(1));
+      });
+}

@@ -1,0 +1,282 @@
+// Emits loop code for several copies at once.
+//
+// A marked loop multiplies the copies, and everything inside it is emitted once
+// for all of them: that is unroll-and-jam, and with lanes it is vectorization
+// of an outer loop. Where copies or lanes disagree on a bound or a condition,
+// masks tell them apart. The range on which all agree gets a loop without
+// masks, which is what isolates the full tiles.
+
+#include "Statement.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+using namespace mlir::scop;
+using arith::CmpIPredicate;
+using Copies = SmallVector<Copy, 1>;
+
+namespace {
+/// The first and last value of a counter.
+struct Range {
+  Index first, last;
+};
+
+/// One of the loops that together cover the range of a node.
+struct Phase {
+  Index begin, end;
+  /// The iterations that one trip covers.
+  unsigned lanes = 1, copies = 1;
+  /// Whether each copy tests its own range.
+  bool isRagged = false;
+  bool isEdge = true;
+};
+
+class LoopEmitter {
+public:
+  explicit LoopEmitter(Lowering &lowering)
+      : lowering(lowering), emitter(lowering.emitter) {}
+
+  void emit(const Node &node, Copies &copies);
+
+private:
+  void emitBranch(const Node &branch, Copies &copies);
+  void emitLoop(const Node &loop, Copies &copies);
+  void emitRanges(const Node &loop, Copies &copies, ArrayRef<Range> ranges);
+  void emitPhase(const Node &loop, Copies &copies, ArrayRef<Range> ranges,
+                 const Phase &phase, int64_t step);
+  void enterIteration(Copy &copy, const Node &loop, const Index &counter,
+                      const Range &range, const Phase &phase, int64_t step);
+  Range getSpread(ArrayRef<Index> indices);
+  void annotate(scf::ForOp loop, const Node &node, bool isReplicated);
+
+  SmallVector<Value> getCarried(const Node &node, const Copies &copies);
+  void setCarried(const Node &node, Copies &copies, ValueRange values);
+
+  Lowering &lowering;
+  Emitter &emitter;
+  /// Whether the code being emitted is for the edge of a tile.
+  bool inEdge = false;
+};
+} // namespace
+
+SmallVector<Value> LoopEmitter::getCarried(const Node &node,
+                                           const Copies &copies) {
+  SmallVector<Value> values;
+  for (const Copy &copy : copies)
+    for (Operation *scalar : node.changedScalars)
+      values.push_back(emitter.broadcast(copy.getScalar(emitter, scalar)));
+  return values;
+}
+
+void LoopEmitter::setCarried(const Node &node, Copies &copies,
+                             ValueRange values) {
+  auto next = values.begin();
+  for (Copy &copy : copies)
+    for (Operation *scalar : node.changedScalars)
+      copy.scalars[scalar] = *next++;
+}
+
+void LoopEmitter::emit(const Node &node, Copies &copies) {
+  if (!node.statements.empty())
+    emitter.setLoc(node.statements.front()->getLoc());
+  switch (node.kind) {
+  case Node::Kind::Block:
+    for (const Node &child : node.children)
+      emit(child, copies);
+    return;
+  case Node::Kind::Branch:
+    return emitBranch(node, copies);
+  case Node::Kind::Loop:
+    return emitLoop(node, copies);
+  case Node::Kind::Call:
+    return emitCall(lowering, node, copies);
+  }
+}
+
+void LoopEmitter::emitBranch(const Node &branch, Copies &copies) {
+  auto conditions = llvm::map_to_vector(copies, [&](const Copy &copy) {
+    return emitter.evaluateCondition(branch.exprs.front(), copy.bindings);
+  });
+
+  if (llvm::all_equal(conditions) && !isVector(conditions.front())) {
+    SmallVector<Value> before = getCarried(branch, copies);
+    auto op = scf::IfOp::create(emitter, ValueRange(before).getTypes(),
+                                conditions.front(), /*addThenBlock=*/true,
+                                /*addElseBlock=*/true);
+    for (auto [arm, region] : llvm::enumerate(op->getRegions())) {
+      Emitter::Scope scope(emitter, &region.front());
+      Copies inner = copies;
+      if (arm < branch.children.size())
+        emit(branch.children[arm], inner);
+      scf::YieldOp::create(emitter, getCarried(branch, inner));
+    }
+    return setCarried(branch, copies, op.getResults());
+  }
+
+  for (auto [arm, child] : llvm::enumerate(branch.children)) {
+    Copies inner = copies;
+    for (auto [copy, condition] : llvm::zip(inner, conditions))
+      copy.narrow(emitter, arm == 0 ? condition : emitter.negate(condition));
+    emit(child, inner);
+    setCarried(branch, copies, getCarried(branch, inner));
+  }
+}
+
+void LoopEmitter::emitLoop(const Node &loop, Copies &copies) {
+  auto ranges = llvm::map_to_vector<1>(copies, [&](const Copy &copy) {
+    return Range{emitter.evaluate(loop.exprs[0], copy.bindings),
+                 emitter.evaluate(loop.exprs[1], copy.bindings)};
+  });
+  if (!loop.marks.parallel)
+    return emitRanges(loop, copies, ranges);
+  emitThreads(lowering, loop, ranges[0].first, ranges[0].last,
+              loop.step * loop.marks.lanes * loop.marks.copies,
+              [&](const Index &first, const Index &last) {
+                emitRanges(loop, copies, Range{first, last});
+              });
+}
+
+/// The least and the greatest value in any lane of `indices`.
+Range LoopEmitter::getSpread(ArrayRef<Index> indices) {
+  std::optional<Range> spread;
+  for (const Index &index : indices) {
+    Range own;
+    if (index.isLinear()) {
+      own = {index.atLane(0), index.atLane(emitter.lanes - 1)};
+      if (index.laneStep < 0)
+        std::swap(own.first, own.last);
+    } else {
+      auto reduce = [&](vector::CombiningKind kind) -> Value {
+        return vector::ReductionOp::create(emitter, kind,
+                                           emitter.materialize(index));
+      };
+      own = {reduce(vector::CombiningKind::MINSI),
+             reduce(vector::CombiningKind::MAXSI)};
+    }
+    spread = !spread ? own
+                     : Range{emitter.min(spread->first, own.first),
+                             emitter.max(spread->last, own.last)};
+  }
+  return *spread;
+}
+
+void LoopEmitter::emitRanges(const Node &loop, Copies &copies,
+                             ArrayRef<Range> ranges) {
+  Range firsts = getSpread(
+      llvm::map_to_vector(ranges, [](const Range &r) { return r.first; }));
+  Range lasts = getSpread(
+      llvm::map_to_vector(ranges, [](const Range &r) { return r.last; }));
+  bool startsRagged = firsts.first != firsts.last;
+  bool endsRagged = lasts.first != lasts.last;
+  Index begin = firsts.last, end = lasts.last + 1;
+  unsigned lanes = loop.marks.lanes, edgeLanes = emitter.hasMasks ? lanes : 1;
+  auto run = [&](const Phase &phase) {
+    emitPhase(loop, copies, ranges, phase, loop.step);
+  };
+
+  // Copies that start apart may never meet on a strided loop.
+  if (startsRagged && loop.step != 1)
+    return emitPhase(loop, copies, ranges, {firsts.first, end, 1, 1, true}, 1);
+  if (startsRagged)
+    run({firsts.first, emitter.min(begin, end), edgeLanes, 1, true});
+
+  int64_t width = int64_t(lanes) * loop.marks.copies;
+  if (width == 1 && !endsRagged)
+    return run({begin, end, 1, 1, false, false});
+  Index common = emitter.max(lasts.first + loop.step - begin, 0);
+  int64_t stride = width * loop.step;
+  Index middle = begin + emitter.floorDivide(common, stride) * stride;
+  run({begin, middle, lanes, loop.marks.copies, false, false});
+  if (!emitter.hasMasks && lanes > 1 && loop.marks.copies > 1) {
+    stride = lanes * loop.step;
+    Index whole = begin + emitter.floorDivide(common, stride) * stride;
+    run({std::exchange(middle, whole), whole, lanes, 1});
+  }
+  run({middle, end, edgeLanes, 1, endsRagged});
+}
+
+void LoopEmitter::enterIteration(Copy &copy, const Node &loop,
+                                 const Index &counter, const Range &range,
+                                 const Phase &phase, int64_t step) {
+  copy.bindings.counters.resize(loop.depth + 1);
+  copy.bindings.counters[loop.depth] = counter;
+  auto isAtMost = [&](const Index &a, const Index &b) {
+    Value low = emitter.materialize(a);
+    return emitter.compare(CmpIPredicate::sle, low, emitter.materialize(b));
+  };
+  // The first lane is always within the phase.
+  if (phase.lanes > 1 && phase.isEdge && emitter.hasMasks) {
+    copy.mask.active =
+        emitter.both(copy.mask.active, isAtMost(counter, phase.end - 1));
+  }
+  if (phase.isRagged) {
+    Value hasBegun = isAtMost(range.first, counter);
+    copy.narrow(emitter, emitter.both(hasBegun, isAtMost(counter, range.last)));
+  }
+  if (step != loop.step) {
+    Index offset = counter - range.first;
+    copy.narrow(emitter,
+                isAtMost(offset, emitter.floorDivide(offset, loop.step) * loop.step));
+  }
+  if (loop.marks.any())
+    copy.keepsIdleLanes = false;
+}
+
+void LoopEmitter::emitPhase(const Node &loop, Copies &copies,
+                            ArrayRef<Range> ranges, const Phase &phase,
+                            int64_t step) {
+  if (Index size = phase.end - phase.begin;
+      size.isConstant() && size.constant <= 0)
+    return;
+  Value begin = emitter.materialize(phase.begin);
+  Value end = emitter.materialize(phase.end);
+  Value stride = emitter.constant(step * phase.lanes * phase.copies);
+  auto op = scf::ForOp::create(emitter, begin, end, stride,
+                               getCarried(loop, copies),
+                               [](OpBuilder &, Location, Value, ValueRange) {});
+  llvm::SaveAndRestore edge(inEdge, inEdge || phase.isEdge);
+  llvm::SaveAndRestore lanes(emitter.lanes,
+                             std::max(emitter.lanes, phase.lanes));
+  annotate(op, loop, copies.size() * phase.copies > 1);
+  {
+    Emitter::Scope scope(emitter, op.getBody());
+    Copies inner;
+    for (auto [outer, range] : llvm::zip(copies, ranges))
+      for (unsigned i = 0; i < phase.copies; ++i) {
+        Index counter = Index(op.getInductionVar()) + step * phase.lanes * i;
+        counter.laneStep = phase.lanes > 1 ? step : 0;
+        enterIteration(inner.emplace_back(outer), loop, counter, range, phase,
+                       step);
+      }
+    setCarried(loop, inner, op.getRegionIterArgs());
+    emit(loop.children.front(), inner);
+    scf::YieldOp::create(emitter, getCarried(loop, inner));
+  }
+  setCarried(loop, copies, op.getResults());
+}
+
+/// Keeps LLVM from unrolling what is already a register tile, or only its edge.
+void LoopEmitter::annotate(scf::ForOp loop, const Node &node,
+                           bool isReplicated) {
+  if (!inEdge && !isReplicated)
+    return;
+  Index trips = Index(loop.getUpperBound()) - Index(loop.getLowerBound());
+  constexpr int64_t fewTrips = 8;
+  if (!inEdge && !node.marks.any() && trips.isConstant() &&
+      trips.constant <= fewTrips)
+    return;
+  MLIRContext *context = emitter.getContext();
+  auto unroll = LLVM::LoopUnrollAttr::get(context, emitter.getBoolAttr(true), {},
+                                          {}, {}, {}, {}, {});
+  loop->setAttr("llvm.loop_annotation",
+                LLVM::LoopAnnotationAttr::get(context, {}, {}, {}, unroll, {},
+                                              {}, {}, {}, {}, {}, {}, {}, {},
+                                              {}, {}));
+}
+
+Copy scop::emitLoops(Lowering &lowering) {
+  Copies copies(1);
+  LoopEmitter(lowering).emit(lowering.program.root, copies);
+  return copies.front();
+}

@@ -1,0 +1,265 @@
+#include "Memory.h"
+
+#include "ScopDialect/Analysis/Target.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using namespace mlir::scop;
+
+Mask Mask::narrow(Emitter &emitter, Value condition) const {
+  return condition ? Mask{emitter.both(active, condition), false} : *this;
+}
+
+Value Mask::any(Emitter &emitter) const {
+  if (isOccupied)
+    return nullptr;
+  if (!isVector(active))
+    return active;
+  return emitter.reuse(Emitter::makeKey<vector::ReductionOp>(active), [&] {
+    return vector::ReductionOp::create(emitter, vector::CombiningKind::OR,
+                                       active);
+  });
+}
+
+Value scop::offsetPointer(Emitter &emitter, Value pointer, const Index &bytes) {
+  if (bytes == Index(0))
+    return pointer;
+  Value offset = emitter.materialize(bytes);
+  Type type = pointer.getType();
+  if (isVector(offset) && !isVector(pointer))
+    type = emitter.getVectorType(type);
+  return emitter.reuse(Emitter::makeKey<LLVM::GEPOp>(pointer, offset), [&] {
+    return LLVM::GEPOp::create(emitter, type, emitter.getI8Type(), pointer,
+                               ValueRange(offset));
+  });
+}
+
+/// `subscript * stride`, distributed so that neighbours differ by constants and
+/// loop-invariant terms.
+static Index scale(Emitter &emitter, const Index &subscript,
+                   const Index &stride) {
+  if (stride.isConstant())
+    return subscript * stride.constant;
+  Index bytes = stride * subscript.constant;
+  for (auto [value, factor] : subscript.terms)
+    bytes = bytes + Index(emitter.binary<arith::MulIOp>(
+                        value, emitter.materialize(stride))) *
+                        factor;
+  return bytes;
+}
+
+static Address advance(Emitter &emitter, Value base, ArrayRef<Index> strides,
+                       ArrayRef<Index> subscripts) {
+  Index bytes, laneBytes;
+  for (auto [subscript, stride] : llvm::zip(subscripts, strides)) {
+    bytes = bytes + scale(emitter, subscript.atLane(0), stride);
+    laneBytes = laneBytes + stride * subscript.laneStep;
+  }
+  Value pointer = offsetPointer(emitter, base, bytes - bytes.constant);
+  return {offsetPointer(emitter, pointer, bytes.constant), laneBytes};
+}
+
+Address scop::locate(Emitter &emitter, const Layout &layout,
+                     ArrayRef<Index> subscripts, const Mask &mask) {
+  SmallVector<Index> offsets(subscripts);
+  for (auto [offset, origin] : llvm::zip(offsets, layout.origin))
+    offset = offset - origin;
+  if (!layout.hasRows)
+    return advance(emitter, layout.base, layout.strides, offsets);
+
+  Address slot = advance(emitter, layout.base, layout.strides.front(), offsets);
+  Layout table;
+  table.alignment = alignof(void *);
+  // Stores to the rows leave the table alone.
+  table.otherScopes = layout.scopes;
+  Value row = emitter.reuse(
+      Emitter::makeKey<ArrayOp>(slot.pointer, mask.active,
+                                emitter.materialize(slot.laneBytes)),
+      [&] { return load(emitter, table, slot, layout.base.getType(), mask); });
+  return advance(emitter, row, ArrayRef(layout.strides).drop_front(),
+                 ArrayRef(offsets).drop_front());
+}
+
+namespace {
+/// One access, in the best form that its address allows.
+class Transfer {
+public:
+  Transfer(Emitter &emitter, const Layout &layout, const Address &address,
+           Type type, const Mask &mask)
+      : emitter(emitter), layout(layout), address(address), type(type),
+        mask(mask),
+        size(getByteSize(emitter.getInsertionBlock()->getParentOp(), type)) {}
+
+  Value load();
+  void store(Value value);
+
+private:
+  bool isUniform() const {
+    return !isVector(address.pointer) && address.laneBytes == Index(0);
+  }
+  /// The distance between lanes in elements, if one run of memory that is at
+  /// most a few vectors long holds them all; otherwise zero.
+  int64_t getShortStride() const;
+  /// Spreads lanes over that run, or collects them from it.
+  Value spread(Value lanes, Value filler, int64_t stride);
+  Value collect(Value run, int64_t stride);
+  Value getRunStart(int64_t stride);
+  Value getRunMask(int64_t stride);
+  Value getPointer(unsigned lane);
+  Value getPointers();
+
+  template <typename Op>
+  Op annotate(Op op) {
+    op.setAliasScopes(layout.scopes);
+    op.setNoAliasScopes(layout.otherScopes);
+    return op;
+  }
+  Value loadFrom(Value pointer, Type loaded) {
+    return annotate(
+        LLVM::LoadOp::create(emitter, loaded, pointer, layout.alignment));
+  }
+  void storeTo(Value pointer, Value value) {
+    annotate(LLVM::StoreOp::create(emitter, value, pointer, layout.alignment));
+  }
+
+  Emitter &emitter;
+  const Layout &layout;
+  const Address &address;
+  Type type;
+  const Mask &mask;
+  int64_t size;
+};
+} // namespace
+
+int64_t Transfer::getShortStride() const {
+  const Index &bytes = address.laneBytes;
+  if (isVector(address.pointer) || !bytes.isConstant() ||
+      bytes.constant % size != 0)
+    return 0;
+  int64_t stride = bytes.constant / size;
+  int64_t longest = emitter.hasMasks ? maxShuffledStride : 1;
+  return stride >= -1 && stride <= longest ? stride : 0;
+}
+
+Value Transfer::spread(Value lanes, Value filler, int64_t stride) {
+  if (stride == 1)
+    return lanes;
+  int64_t count = emitter.lanes;
+  SmallVector<int64_t> order(count * std::abs(stride), count);
+  for (int64_t lane = 0; lane < count; ++lane)
+    order[stride < 0 ? count - 1 - lane : lane * stride] = lane;
+  return vector::ShuffleOp::create(emitter, lanes, filler, order);
+}
+
+Value Transfer::collect(Value run, int64_t stride) {
+  if (stride <= 1)
+    return spread(run, run, stride);
+  SmallVector<int64_t> order;
+  for (int64_t lane = 0; lane < emitter.lanes; ++lane)
+    order.push_back(lane * stride);
+  return vector::ShuffleOp::create(emitter, run, run, order);
+}
+
+Value Transfer::getRunStart(int64_t stride) {
+  return stride < 0 ? getPointer(emitter.lanes - 1) : address.pointer;
+}
+
+/// Null if the whole run is accessed.
+Value Transfer::getRunMask(int64_t stride) {
+  if (!mask.active && stride <= 1)
+    return nullptr;
+  Type bit = emitter.getI1Type();
+  Value active =
+      emitter.broadcast(mask.active ? mask.active : emitter.constant(1, bit));
+  return spread(active, emitter.broadcast(emitter.constant(0, bit)), stride);
+}
+
+Value Transfer::getPointer(unsigned lane) {
+  return offsetPointer(emitter, emitter.getLane(address.pointer, lane),
+                       address.laneBytes * lane);
+}
+
+Value Transfer::getPointers() {
+  Index lane;
+  lane.laneStep = 1;
+  Value numbers = emitter.materialize(lane);
+  return emitter.broadcast(offsetPointer(
+      emitter, address.pointer,
+      emitter.binary<arith::MulIOp>(numbers,
+                                    emitter.materialize(address.laneBytes))));
+}
+
+Value Transfer::load() {
+  if (isUniform()) {
+    Value any = mask.any(emitter);
+    if (!any)
+      return loadFrom(address.pointer, type);
+    return emitter.when(any, emitter.getUndefined(type), [&] {
+      return SmallVector<Value>{loadFrom(address.pointer, type)};
+    })[0];
+  }
+
+  if (int64_t stride = getShortStride()) {
+    auto runType = VectorType::get(emitter.lanes * std::abs(stride), type);
+    Value start = getRunStart(stride), active = getRunMask(stride);
+    if (!active)
+      return collect(loadFrom(start, runType), stride);
+    return collect(LLVM::MaskedLoadOp::create(emitter, runType, start, active,
+                                              emitter.getUndefined(runType),
+                                              layout.alignment),
+                   stride);
+  }
+
+  VectorType vectorType = emitter.getVectorType(type);
+  if (mask.active) {
+    Value pointers = getPointers(), active = emitter.broadcast(mask.active);
+    return LLVM::masked_gather::create(emitter, vectorType, pointers, active,
+                                       emitter.getUndefined(vectorType),
+                                       layout.alignment);
+  }
+  // Gather instructions are slower than single loads on many processors.
+  SmallVector<Value> elements;
+  for (unsigned lane = 0; lane < emitter.lanes; ++lane)
+    elements.push_back(loadFrom(getPointer(lane), type));
+  return vector::FromElementsOp::create(emitter, vectorType, elements);
+}
+
+void Transfer::store(Value value) {
+  if (emitter.lanes == 1) {
+    emitter.when(mask.active, {}, [&] {
+      storeTo(address.pointer, value);
+      return SmallVector<Value>();
+    });
+    return;
+  }
+
+  value = emitter.broadcast(value);
+  if (int64_t stride = getShortStride()) {
+    Value start = getRunStart(stride), active = getRunMask(stride);
+    Value run = spread(value, value, stride);
+    if (active)
+      LLVM::MaskedStoreOp::create(emitter, run, start, active, layout.alignment);
+    else
+      storeTo(start, run);
+  } else if (mask.active) {
+    Value pointers = getPointers(), active = emitter.broadcast(mask.active);
+    LLVM::masked_scatter::create(emitter, value, pointers, active,
+                                 layout.alignment);
+  } else {
+    for (unsigned lane = 0; lane < emitter.lanes; ++lane) {
+      Value pointer = getPointer(lane);
+      storeTo(pointer, emitter.getLane(value, lane));
+    }
+  }
+}
+
+Value scop::load(Emitter &emitter, const Layout &layout, const Address &address,
+                 Type type, const Mask &mask) {
+  return Transfer(emitter, layout, address, type, mask).load();
+}
+
+void scop::store(Emitter &emitter, const Layout &layout, const Address &address,
+                 Value value, const Mask &mask) {
+  Type type = emitter.lanes > 1 ? getElementTypeOrSelf(value) : value.getType();
+  Transfer(emitter, layout, address, type, mask).store(value);
+}

@@ -1,0 +1,55 @@
+// Loads and stores of array and buffer elements, for one lane or many.
+
+#ifndef SCOP_LOWERING_MEMORY_H
+#define SCOP_LOWERING_MEMORY_H
+
+#include "Emitter.h"
+
+namespace mlir::scop {
+
+/// Where the elements of an array or buffer lie.
+struct Layout {
+  Value base;
+  /// In bytes.
+  SmallVector<Index> strides;
+  /// The subscripts of the element at `base`; empty if all are zero.
+  SmallVector<Index> origin;
+  /// Whether the first subscript chooses a row pointer.
+  bool hasRows = false;
+  unsigned alignment = 1;
+  /// Tell LLVM that it overlaps no other storage, where that matters.
+  ArrayAttr scopes, otherScopes;
+};
+
+/// The lanes that run.
+struct Mask {
+  /// An i1 for all lanes or a vector of them; null if all run.
+  Value active;
+  /// Whether at least one lane is known to run.
+  bool isOccupied = true;
+
+  Mask narrow(Emitter &emitter, Value condition) const;
+  /// Whether any lane runs; null if that is known.
+  Value any(Emitter &emitter) const;
+};
+
+/// An address per lane: `pointer + laneBytes * lane`, or a vector of pointers.
+struct Address {
+  Value pointer;
+  Index laneBytes;
+};
+
+Value offsetPointer(Emitter &emitter, Value pointer, const Index &bytes);
+
+Address locate(Emitter &emitter, const Layout &layout,
+               ArrayRef<Index> subscripts, const Mask &mask);
+
+/// A scalar if all lanes share the address. Touches only the active lanes.
+Value load(Emitter &emitter, const Layout &layout, const Address &address,
+           Type type, const Mask &mask);
+void store(Emitter &emitter, const Layout &layout, const Address &address,
+           Value value, const Mask &mask);
+
+} // namespace mlir::scop
+
+#endif

@@ -1,0 +1,239 @@
+#include "Program.h"
+
+#include "ScopDialect/Analysis/Dependences.h"
+#include "ScopDialect/Analysis/Target.h"
+
+#include <isl/ast.h>
+
+using namespace mlir;
+using namespace mlir::scop;
+
+namespace {
+class ProgramBuilder {
+public:
+  explicit ProgramBuilder(Model &model) : model(model), exprs(model) {}
+  FailureOr<Program> build();
+
+private:
+  void convertSetUp();
+  Box getBufferBox(BufferOp buffer);
+  Subscripts getSubscripts(AccessOp access);
+  Node convert(const isl::ast_node &ast);
+  Node convertLoop(const isl::ast_node &ast);
+  Node convertCall(const isl::ast_expr &call);
+  void findPrivateBuffers(Node &node);
+
+  Model &model;
+  ExprBuilder exprs;
+  Program program;
+  llvm::StringMap<StmtOp> statements;
+  SmallVector<std::pair<unsigned, LoopMarks>> markTable;
+  /// By depth, for the subtree being converted.
+  DenseMap<unsigned, LoopMarks> activeMarks;
+};
+} // namespace
+
+/// Drops the marks that cannot be honoured, and sums up what each node holds.
+static void summarize(Node &node, bool inVector, bool inMarked) {
+  if (inVector)
+    node.marks.lanes = 1;
+  if (inMarked)
+    node.marks.parallel = false;
+  for (Node &child : node.children) {
+    summarize(child, inVector || node.marks.lanes > 1,
+              inMarked || node.marks.any());
+    node.statements.set_union(child.statements);
+    node.changedScalars.set_union(child.changedScalars);
+  }
+  if (!llvm::all_of(node.statements, [](Operation *statement) {
+        return isVectorizable(cast<StmtOp>(statement));
+      }))
+    node.marks.lanes = 1;
+  if (node.marks.any())
+    node.changedScalars.clear();
+}
+
+/// Finds the buffers that live within one iteration of each parallel loop.
+void ProgramBuilder::findPrivateBuffers(Node &node) {
+  for (Node &child : node.children)
+    findPrivateBuffers(child);
+  if (!node.marks.parallel)
+    return;
+  for (BufferOp buffer : model.getRegion().getBody().getOps<BufferOp>())
+    if (getPrivateDepth(model, buffer) > node.depth)
+      node.privateBuffers.insert(buffer);
+}
+
+FailureOr<Program> ProgramBuilder::build() {
+  convertSetUp();
+  for (StmtOp statement : model.getRegion().getStatements()) {
+    statements[model.getName(statement)] = statement;
+    for (AccessOp access : statement.getAccesses())
+      program.subscripts[access] = getSubscripts(access);
+  }
+  if (!model.getContext().is_empty().is_true())
+    program.root = convert(buildAst(model, exprs, markTable));
+  findPrivateBuffers(program.root);
+  if (model.hasFailed() || exprs.hasOverflowed())
+    return failure();
+  summarize(program.root, false, false);
+  return std::move(program);
+}
+
+void ProgramBuilder::convertSetUp() {
+  isl::set context = model.getIsl().parseSet("{ : }");
+  auto addBox = [&](Operation *op, SetAttr set) {
+    if (!program.boxes.contains(op))
+      program.boxes[op] = exprs.getBox(model.parse(set), context);
+  };
+  for (Operation &op : model.getRegion().getBody()) {
+    if (auto assume = dyn_cast<AssumeOp>(op)) {
+      isl::set condition = model.parse(assume.getCondition());
+      program.conditions[&op] = exprs.getCondition(condition, context);
+      context = context.intersect(condition).coalesce();
+    } else if (auto range = dyn_cast<RequireRangeOp>(op)) {
+      addBox(range, range.getPoints());
+    } else if (auto volume = dyn_cast<RequireVolumeOp>(op)) {
+      addBox(volume, volume.getPoints());
+    } else if (isa<RequireInjectiveOp, RequireDisjointOp>(op)) {
+      for (Value handle : op.getOperands()) {
+        auto array = handle.getDefiningOp<ArrayOp>();
+        addBox(array, array.getExtentAttr());
+      }
+    } else if (auto buffer = dyn_cast<BufferOp>(op)) {
+      program.boxes[buffer] = getBufferBox(buffer);
+    }
+  }
+}
+
+Box ProgramBuilder::getBufferBox(BufferOp buffer) {
+  isl::set elements = isl::set::empty(
+      isl::space(model.getIsl().get(), 0, buffer.getRank()));
+  for (AccessOp access : getAccesses(model, buffer))
+    elements = elements.unite(withName(model.getRelation(access).range(), ""));
+  Box box = exprs.getBox(elements, model.getContext());
+  // Short inner dimensions get constant strides, at the price of unused space.
+  constexpr int64_t shortRow = 256;
+  for (unsigned dim = 1; dim < box.lower.size(); ++dim) {
+    std::optional<int64_t> min = getConstantMin(elements, dim);
+    std::optional<int64_t> max = getConstantMax(elements, dim);
+    if (min && max && *max - *min < shortRow) {
+      box.lower[dim] = Expr::constant(*min);
+      box.upper[dim] = Expr::constant(*max);
+    }
+  }
+  return box;
+}
+
+Subscripts ProgramBuilder::getSubscripts(AccessOp access) {
+  Subscripts subscripts;
+  if (!access.getRelationAttr())
+    return subscripts;
+  auto bind = [&](const isl::set &instances) {
+    return exprs.bindCoordinates(isl::map::from_domain(instances)).params();
+  };
+  isl::map relation = model.getRelation(access);
+  isl::set where = bind(model.getDomain(access.getStatement()));
+  if (model.isPartial(access)) {
+    subscripts.condition = exprs.getCondition(bind(relation.domain()), where);
+    where = bind(relation.domain());
+  }
+  if (access.getAddress())
+    return subscripts;
+
+  // A relation that is a function as written is also the simplest as written.
+  isl::map written = model.parse(access.getRelationAttr());
+  if (written.is_single_valued().is_true())
+    relation = written;
+  isl::pw_multi_aff function =
+      exprs.bindCoordinates(relation).range().as_pw_multi_aff();
+  isl::set anywhere = isl::set::universe(where.space());
+  for (unsigned dim = 0; dim < access.getStorage().getRank(); ++dim) {
+    isl::pw_aff subscript = function.at(dim);
+    subscripts.values.push_back(exprs.getValue(
+        subscript, countOf(subscript.n_piece()) > 1 ? where : anywhere));
+  }
+  return subscripts;
+}
+
+Node ProgramBuilder::convert(const isl::ast_node &ast) {
+  isl_ast_node *raw = ast.get();
+  Node node;
+  switch (isl_ast_node_get_type(raw)) {
+  case isl_ast_node_block:
+    isl::manage(isl_ast_node_block_get_children(raw))
+        .foreach([&](isl::ast_node child) {
+          node.children.push_back(convert(child));
+          return isl::stat::ok();
+        });
+    return node;
+  case isl_ast_node_if:
+    node.kind = Node::Kind::Branch;
+    node.exprs = {exprs.convert(isl::manage(isl_ast_node_if_get_cond(raw)))};
+    node.children.push_back(
+        convert(isl::manage(isl_ast_node_if_get_then_node(raw))));
+    if (isl_ast_node_if_has_else_node(raw) == isl_bool_true)
+      node.children.push_back(
+          convert(isl::manage(isl_ast_node_if_get_else_node(raw))));
+    return node;
+  case isl_ast_node_mark: {
+    isl::id name = isl::manage(isl_ast_node_mark_get_id(raw));
+    auto [depth, marks] = markTable[atoi(isl_id_get_name(name.get()))];
+    activeMarks[depth] = marks;
+    node = convert(isl::manage(isl_ast_node_mark_get_node(raw)));
+    activeMarks.erase(depth);
+    return node;
+  }
+  case isl_ast_node_for:
+    return convertLoop(ast);
+  case isl_ast_node_user:
+    return convertCall(isl::manage(isl_ast_node_user_get_expr(raw)));
+  case isl_ast_node_error:
+    return node;
+  }
+}
+
+Node ProgramBuilder::convertLoop(const isl::ast_node &ast) {
+  auto get = [&](isl_ast_expr *(*part)(isl_ast_node *)) {
+    return exprs.convert(isl::manage(part(ast.get())));
+  };
+  Node loop;
+  loop.kind = Node::Kind::Loop;
+  loop.depth = get(isl_ast_node_for_get_iterator).value;
+  loop.step = get(isl_ast_node_for_get_inc).value;
+  Expr condition = get(isl_ast_node_for_get_cond);
+  if (condition.args.size() != 2)
+    return {};
+  Expr last = condition.args[1];
+  if (condition.op == isl_ast_expr_op_lt)
+    last = Expr::apply(isl_ast_expr_op_sub, {last, Expr::constant(1)});
+  loop.exprs = {get(isl_ast_node_for_get_init), last};
+  if (isl_ast_node_for_is_degenerate(ast.get()) != isl_bool_true)
+    loop.marks = activeMarks.lookup(loop.depth);
+  loop.children.push_back(
+      convert(isl::manage(isl_ast_node_for_get_body(ast.get()))));
+  program.usesThreads |= loop.marks.parallel;
+  return loop;
+}
+
+Node ProgramBuilder::convertCall(const isl::ast_expr &call) {
+  Node node;
+  isl::id name = call.op_arg(0).id();
+  if (name.is_null())
+    return node;
+  node.kind = Node::Kind::Call;
+  node.statement = statements.lookup(isl_id_get_name(name.get()));
+  for (int i = 1; i < isl_ast_expr_op_get_n_arg(call.get()); ++i)
+    node.exprs.push_back(exprs.convert(call.op_arg(i)));
+  if (!node.statement)
+    return {};
+  node.statements.insert(node.statement);
+  for (AccessOp access : node.statement.getAccesses())
+    if (access.isWrite() && isa<ScalarOp>(access.getStorage()))
+      node.changedScalars.insert(access.getStorage());
+  return node;
+}
+
+FailureOr<Program> scop::buildProgram(Model &model) {
+  return ProgramBuilder(model).build();
+}

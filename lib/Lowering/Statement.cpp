@@ -1,0 +1,297 @@
+#include "Statement.h"
+
+#include "ScopDialect/Analysis/Target.h"
+#include "mlir/Analysis/TopologicalSortUtils.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+using namespace mlir::scop;
+
+Value Copy::getScalar(Emitter &emitter, Operation *scalar) const {
+  Value value = scalars.lookup(scalar);
+  return value ? value
+               : emitter.getUndefined(cast<ScalarOp>(scalar).getElementType());
+}
+
+void Copy::narrow(Emitter &emitter, Value condition) {
+  mask = mask.narrow(emitter, condition);
+  keepsIdleLanes = true;
+}
+
+namespace {
+/// Emits one copy of a statement. A value stays a scalar for as long as it is
+/// the same in all lanes.
+class CopyEmitter {
+public:
+  CopyEmitter(Lowering &lowering, Copy &copy)
+      : lowering(lowering), emitter(lowering.emitter), copy(copy) {}
+
+  void emitStatement(StmtOp statement);
+
+private:
+  Value lookup(Value value);
+  SmallVector<Value> lookupAll(ValueRange range) {
+    return llvm::map_to_vector(range, [&](Value v) { return lookup(v); });
+  }
+  SmallVector<Value> emitBlock(Block &block, const Mask &mask);
+  void emitAccess(AccessOp access, const Mask &outer);
+  void emitScalarAccess(AccessOp access, Value condition);
+  void emitControlFlow(Operation *op);
+  void emitPredicated(scf::IfOp branch, const Mask &mask);
+  SmallVector<Value> emitOp(Operation *op, const Mask &mask);
+  SmallVector<Value> clone(Operation *op, ArrayRef<Value> operands);
+  SmallVector<Value> cloneIf(Value condition, Operation *op,
+                             ArrayRef<Value> operands);
+  SmallVector<Value> emitPerLane(Operation *op, ArrayRef<Value> operands,
+                                 const Mask &mask);
+  Value emitSquareRoot(Operation *call, Value operand, const Mask &mask);
+
+  Lowering &lowering;
+  Emitter &emitter;
+  Copy &copy;
+  IRMapping values;
+  /// How often each storage has been written; later loads are new ones.
+  DenseMap<Operation *, int64_t> writes;
+  /// Inside inner loops, even an earlier load may come after a store.
+  bool reusesLoads = true;
+};
+} // namespace
+
+Value CopyEmitter::lookup(Value value) {
+  if (Value mapped = values.lookupOrNull(value))
+    return mapped;
+  auto argument = dyn_cast<BlockArgument>(value);
+  if (argument && isa<StmtOp>(argument.getOwner()->getParentOp()))
+    return emitter.materialize(
+        copy.bindings.coordinates[argument.getArgNumber()]);
+  return lowering.setUp.lookupOrDefault(value);
+}
+
+void CopyEmitter::emitStatement(StmtOp statement) {
+  emitBlock(*statement.getBody(), copy.mask);
+}
+
+/// Returns the operands of the terminator, if there is one.
+SmallVector<Value> CopyEmitter::emitBlock(Block &block, const Mask &mask) {
+  for (Operation &op : block) {
+    emitter.setLoc(op.getLoc());
+    if (emitter.lanes > 1 && isa<scf::YieldOp>(op))
+      return lookupAll(op.getOperands());
+    if (auto access = dyn_cast<AccessOp>(op))
+      emitAccess(access, mask);
+    else if (op.getNumRegions() == 0)
+      values.map(op.getResults(), emitOp(&op, mask));
+    else if (emitter.lanes > 1)
+      emitPredicated(cast<scf::IfOp>(op), mask);
+    else
+      emitControlFlow(&op);
+  }
+  return {};
+}
+
+void CopyEmitter::emitAccess(AccessOp access, const Mask &outer) {
+  const Subscripts &subscripts = lowering.program.subscripts.at(access);
+  Value condition;
+  if (subscripts.condition)
+    condition = emitter.evaluateCondition(*subscripts.condition, copy.bindings);
+  Operation *storage = access.getStorage();
+  if (isa<ScalarOp>(storage))
+    return emitScalarAccess(access, condition);
+
+  Mask mask = outer.narrow(emitter, condition);
+  const Layout &layout = lowering.layouts.at(storage);
+  Address address;
+  if (access.getAddress()) {
+    address.pointer = lookup(access.getAddress());
+  } else {
+    auto indices = llvm::map_to_vector(subscripts.values, [&](const Expr &e) {
+      return emitter.evaluate(e, copy.bindings);
+    });
+    address = locate(emitter, layout, indices, mask);
+  }
+
+  if (access.isWrite()) {
+    ++writes[storage];
+    return store(emitter, layout, address, lookup(access.getValue()), mask);
+  }
+  // Copies are independent, so none writes what two of them read.
+  Type type = access.getValue().getType();
+  auto build = [&] { return load(emitter, layout, address, type, mask); };
+  Emitter::Key key = Emitter::makeKey<ReadOp>(
+      storage, address.pointer, emitter.materialize(address.laneBytes), type,
+      mask.active, lowering.calls, writes[storage]);
+  values.map(access.getValue(),
+             reusesLoads ? emitter.reuse(key, build) : build());
+}
+
+void CopyEmitter::emitScalarAccess(AccessOp access, Value condition) {
+  Operation *scalar = access.getStorage();
+  if (!access.isWrite())
+    return values.map(access.getValue(), copy.getScalar(emitter, scalar));
+  if (copy.keepsIdleLanes)
+    condition = emitter.both(copy.mask.active, condition);
+  Value value = lookup(access.getValue());
+  if (condition)
+    value = emitter.select(condition, value, copy.getScalar(emitter, scalar));
+  copy.scalars[scalar] = value;
+}
+
+/// With one lane, inner branches and loops stay what they are.
+void CopyEmitter::emitControlFlow(Operation *op) {
+  llvm::SaveAndRestore inside(reusesLoads, false);
+  Operation *shell = op->cloneWithoutRegions();
+  shell->setOperands(lookupAll(op->getOperands()));
+  emitter.insert(shell);
+  for (auto [from, to] : llvm::zip(op->getRegions(), shell->getRegions())) {
+    for (Block &block : from) {
+      Block &twin = to.emplaceBlock();
+      values.map(&block, &twin);
+      for (BlockArgument argument : block.getArguments())
+        values.map(argument,
+                   twin.addArgument(argument.getType(), argument.getLoc()));
+    }
+    if (from.empty())
+      continue;
+    for (Block *block : getBlocksSortedByDominance(from)) {
+      Emitter::Scope scope(emitter, values.lookup(block));
+      emitBlock(*block, {});
+    }
+  }
+  values.map(op->getResults(), shell->getResults());
+}
+
+void CopyEmitter::emitPredicated(scf::IfOp branch, const Mask &mask) {
+  Value condition = lookup(branch.getCondition());
+  SmallVector<Value> taken =
+      emitBlock(*branch.thenBlock(), mask.narrow(emitter, condition));
+  if (!branch.elseBlock())
+    return;
+  SmallVector<Value> others = emitBlock(
+      *branch.elseBlock(), mask.narrow(emitter, emitter.negate(condition)));
+  for (auto [result, a, b] : llvm::zip(branch.getResults(), taken, others))
+    values.map(result, emitter.select(condition, a, b));
+}
+
+/// Whether `op` traps on some divisors, and has one that may be among them.
+static bool mayTrap(Operation *op) {
+  APInt divisor;
+  return isa<LLVM::SDivOp, LLVM::UDivOp, LLVM::SRemOp, LLVM::URemOp,
+             arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
+             arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(op) &&
+         !(matchPattern(op->getOperand(1), m_ConstantInt(&divisor)) &&
+           divisor.isStrictlyPositive());
+}
+
+SmallVector<Value> CopyEmitter::emitOp(Operation *op, const Mask &mask) {
+  SmallVector<Value> operands = lookupAll(op->getOperands());
+  bool isUniform = emitter.lanes == 1 || llvm::none_of(operands, isVector);
+  if (!isUniform && isSquareRootCall(op))
+    return {emitSquareRoot(op, operands.front(), mask)};
+  bool isRepeatable = isMemoryEffectFree(op) || op->hasAttr(unorderedAttrName);
+  if (isUniform && (isRepeatable || emitter.lanes == 1))
+    return cloneIf(isPure(op) && !mayTrap(op) ? nullptr : mask.any(emitter), op,
+                   operands);
+  if (isUniform || !worksOnVectors(op))
+    return emitPerLane(op, operands, mask);
+
+  if (mask.active && mayTrap(op))
+    operands[1] = emitter.select(mask.active, operands[1],
+                                 emitter.constant(1, op->getOperand(1).getType()));
+  for (Value &operand : operands)
+    operand = emitter.broadcast(operand);
+  return clone(op, operands);
+}
+
+/// The results are vectors if the operands have become vectors.
+SmallVector<Value> CopyEmitter::clone(Operation *op, ArrayRef<Value> operands) {
+  auto build = [&] {
+    Operation *twin = op->cloneWithoutRegions();
+    twin->setOperands(operands);
+    twin->removeDiscardableAttr(unorderedAttrName);
+    for (BlockOperand &successor : twin->getBlockOperands())
+      successor.set(values.lookup(successor.get()));
+    if (emitter.lanes > 1 && llvm::any_of(operands, isVector))
+      for (Value result : twin->getResults())
+        result.setType(emitter.getVectorType(result.getType()));
+    return emitter.insert(twin);
+  };
+  if (op->getNumResults() != 1 || !isMemoryEffectFree(op))
+    return build()->getResults();
+  Emitter::Key key = Emitter::makeKey<StmtOp>(op);
+  for (Value operand : operands)
+    key.push_back(Emitter::keyOf(operand));
+  return {emitter.reuse(key, [&] { return build()->getResult(0); })};
+}
+
+SmallVector<Value> CopyEmitter::cloneIf(Value condition, Operation *op,
+                                        ArrayRef<Value> operands) {
+  SmallVector<Value> undefined;
+  if (condition)
+    for (Type type : op->getResultTypes())
+      undefined.push_back(emitter.getUndefined(type));
+  return emitter.when(condition, undefined, [&] { return clone(op, operands); });
+}
+
+SmallVector<Value> CopyEmitter::emitPerLane(Operation *op,
+                                            ArrayRef<Value> operands,
+                                            const Mask &mask) {
+  SmallVector<SmallVector<Value>> lanes(op->getNumResults());
+  for (unsigned lane = 0; lane < emitter.lanes; ++lane) {
+    auto own = llvm::map_to_vector(
+        operands, [&](Value value) { return emitter.getLane(value, lane); });
+    Value runs = mask.active ? emitter.getLane(mask.active, lane) : nullptr;
+    for (auto [all, result] : llvm::zip(lanes, cloneIf(runs, op, own)))
+      all.push_back(result);
+  }
+  return llvm::map_to_vector(lanes, [&](ArrayRef<Value> all) -> Value {
+    return vector::FromElementsOp::create(
+        emitter, emitter.getVectorType(all.front().getType()), all);
+  });
+}
+
+/// The instruction, and one failing call for `errno` if a lane is negative.
+Value CopyEmitter::emitSquareRoot(Operation *call, Value operand,
+                                  const Mask &mask) {
+  Type type = call->getResult(0).getType();
+  auto number = [&](double value) -> Value {
+    return arith::ConstantOp::create(emitter, emitter.getFloatAttr(type, value));
+  };
+  Value negative = arith::CmpFOp::create(emitter, arith::CmpFPredicate::OLT,
+                                         operand, emitter.broadcast(number(0)));
+  cloneIf(mask.narrow(emitter, negative).any(emitter), call, number(-1));
+  return LLVM::SqrtOp::create(emitter, operand);
+}
+
+void scop::emitCall(Lowering &lowering, const Node &call,
+                    MutableArrayRef<Copy> copies) {
+  Emitter &emitter = lowering.emitter;
+  ++lowering.calls;
+  for (Copy &copy : copies) {
+    emitter.setLoc(call.statement->getLoc());
+    copy.bindings.coordinates =
+        llvm::map_to_vector(call.exprs, [&](const Expr &coordinate) {
+          return emitter.evaluate(coordinate, copy.bindings);
+        });
+    if (emitter.lanes > 1 || !copy.mask.active) {
+      CopyEmitter(lowering, copy).emitStatement(call.statement);
+      continue;
+    }
+
+    // A single lane that may be idle takes a branch.
+    auto getScalars = [&](const Copy &from) {
+      return llvm::map_to_vector(call.changedScalars, [&](Operation *scalar) {
+        return from.getScalar(emitter, scalar);
+      });
+    };
+    auto results = emitter.when(copy.mask.active, getScalars(copy), [&] {
+      Copy running{copy.bindings, copy.scalars, {}};
+      CopyEmitter(lowering, running).emitStatement(call.statement);
+      return getScalars(running);
+    });
+    for (auto [scalar, value] : llvm::zip(call.changedScalars, results))
+      copy.scalars[scalar] = value;
+  }
+}

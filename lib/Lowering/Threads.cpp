@@ -1,0 +1,71 @@
+// Runs a loop on OpenMP threads.
+
+#include "Runtime.h"
+#include "Statement.h"
+#include "mlir/Dialect/OpenMP/OpenMPDialect.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+using namespace mlir::scop;
+
+/// Pieces are handed out on demand, so several per thread even out triangles.
+static constexpr int64_t piecesPerThread = 4;
+
+static Value askOpenMp(Emitter &emitter, Function function) {
+  return arith::ExtUIOp::create(emitter, emitter.getI64Type(),
+                                emitLibraryCall(emitter, function, {}));
+}
+
+/// Points the buffers that only `loop` uses at the running thread's own.
+static void privatizeBuffers(Lowering &lowering, const Node &loop) {
+  Emitter &emitter = lowering.emitter;
+  if (lowering.bytesPerThread == Index(0))
+    return;
+  Value thread = askOpenMp(emitter, Function::ThreadNumber);
+  Value offset = emitter.binary<arith::MulIOp>(
+      thread, emitter.materialize(lowering.bytesPerThread));
+  for (BufferOp buffer : loop.statements.front()->getBlock()->getOps<BufferOp>())
+    if (loop.privateBuffers.contains(buffer)) {
+      Value &base = lowering.layouts[buffer].base;
+      base = offsetPointer(emitter, base, offset);
+    }
+}
+
+void scop::emitThreads(Lowering &lowering, const Node &loop, const Index &first,
+                       const Index &last, int64_t grain,
+                       function_ref<void(const Index &, const Index &)> body) {
+  Emitter &emitter = lowering.emitter;
+  Value grains = emitter.materialize(
+      emitter.floorDivide(emitter.max(last - first + grain, 0), grain));
+  Value pieces = emitter.materialize(emitter.min(
+      Index(askOpenMp(emitter, Function::MaxThreads)) * piecesPerThread, grains));
+  Value zero = emitter.constant(0), one = emitter.constant(1);
+
+  auto team = omp::ParallelOp::create(emitter);
+  Emitter::Scope inTeam(emitter, &team.getRegion().emplaceBlock());
+  llvm::SaveAndRestore shared(lowering.layouts);
+  privatizeBuffers(lowering, loop);
+
+  auto sharing = omp::WsloopOp::create(emitter);
+  sharing.setScheduleKind(omp::ClauseScheduleKind::Dynamic);
+  sharing.setNowait(true);
+  omp::TerminatorOp::create(emitter);
+  Emitter::Scope inSharing(emitter, &sharing.getRegion().emplaceBlock());
+
+  omp::LoopNestOperands bounds;
+  bounds.loopLowerBounds = {zero};
+  bounds.loopUpperBounds = {pieces};
+  bounds.loopSteps = {one};
+  Block &block =
+      omp::LoopNestOp::create(emitter, bounds).getRegion().emplaceBlock();
+  Value piece = block.addArgument(emitter.getI64Type(), emitter.getLoc());
+  Emitter::Scope inLoop(emitter, &block);
+  auto getStart = [&](const Index &number) {
+    Value scaled =
+        emitter.binary<arith::MulIOp>(emitter.materialize(number), grains);
+    return first + Index(emitter.binary<arith::DivUIOp>(scaled, pieces)) * grain;
+  };
+  Index start = getStart(piece), next = getStart(Index(piece) + 1);
+  body(start, emitter.min(next - 1, last));
+  omp::YieldOp::create(emitter, ValueRange());
+}
