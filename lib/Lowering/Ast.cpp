@@ -49,12 +49,13 @@ static isl::schedule convertLoop(Model &model, const ScheduleNode &loop,
 
 static isl::schedule convertChildren(Model &model, const ScheduleNode &parent,
                                      unsigned depth, MarkTable &marks) {
-  isl::schedule sequence = isl::schedule::from_domain(
-      isl::union_set::empty(model.getIsl().get()));
+  isl::schedule sequence =
+      isl::schedule::from_domain(isl::union_set::empty(model.getIsl().get()));
   for (const ScheduleNode &node : parent.children) {
     isl::schedule next =
-        node.isLeaf() ? isl::schedule::from_domain(model.getDomain(node.statement))
-                      : convertLoop(model, node, depth, marks);
+        node.isLeaf()
+            ? isl::schedule::from_domain(model.getDomain(node.statement))
+            : convertLoop(model, node, depth, marks);
     sequence = &node == parent.children.data() ? next : sequence.sequence(next);
   }
   return sequence;
@@ -76,8 +77,8 @@ isl::ast_node scop::buildAst(Model &model, ExprBuilder &exprs,
                                 getDomainRank(leaf->counters));
   isl_id_list *counters = isl_id_list_alloc(ctx, depth);
   for (unsigned i = 0; i < depth; ++i)
-    counters =
-        isl_id_list_add(counters, exprs.getId(Expr::Kind::Counter, i).release());
+    counters = isl_id_list_add(counters,
+                               exprs.getId(Expr::Kind::Counter, i).release());
   isl::ast_build build = isl::manage(isl_ast_build_set_iterators(
       isl::ast_build::from_context(model.getContext()).release(), counters));
   return build.node_from(convertChildren(model, root, 0, marks));

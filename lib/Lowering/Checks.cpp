@@ -122,16 +122,17 @@ Value CheckEmitter::emitInjective(ArrayOp array) {
         Value isInner = isAtMost(steps[other], step);
         reach = add(reach, emitter.select(isInner, span, widen(0)));
       }
-    holds = emitter.both(
-        holds, emitter.pure<arith::OrIOp>(isSingle[dim], isAtMost(reach, step)));
+    holds = emitter.both(holds, emitter.pure<arith::OrIOp>(
+                                    isSingle[dim], isAtMost(reach, step)));
   }
   return unlessEmpty(array, holds);
 }
 
 Interval CheckEmitter::getAddresses(ArrayOp array) {
   const Layout &layout = lowering.layouts.at(array);
-  Value base = widen(freeze(emitter, emitter.pure<LLVM::PtrToIntOp>(
-                                         Type(emitter.getI64Type()), layout.base)));
+  Value base =
+      widen(freeze(emitter, emitter.pure<LLVM::PtrToIntOp>(
+                                Type(emitter.getI64Type()), layout.base)));
   Interval offsets =
       getWeightedSum(lowering.program.boxes.at(array), layout.strides);
   Value end = add(base, widen(getByteSize(array, array.getElementType())));
@@ -167,7 +168,8 @@ Value scop::emitCheck(Lowering &lowering, Operation *check) {
                                emitter.constant(volume.getMin()));
       })
       .Case([&](RequireRangeOp range) { return checks.emitRange(range); })
-      .Case([&](RequireInjectiveOp) { return checks.emitInjective(getArray(0)); })
+      .Case(
+          [&](RequireInjectiveOp) { return checks.emitInjective(getArray(0)); })
       .Case([&](RequireDisjointOp) {
         return checks.emitDisjoint(getArray(0), getArray(1));
       });

@@ -35,7 +35,8 @@ Index operator+(Index a, const Index &b) {
   a.constant = wrappingAdd(a.constant, b.constant);
   a.laneStep = wrappingAdd(a.laneStep, b.laneStep);
   for (auto [value, factor] : b.terms) {
-    auto *term = llvm::find_if(a.terms, [&](auto t) { return t.first == value; });
+    auto *term =
+        llvm::find_if(a.terms, [&](auto t) { return t.first == value; });
     if (term == a.terms.end())
       a.terms.emplace_back(value, factor);
     else if ((term->second = wrappingAdd(term->second, factor)) == 0)
@@ -122,15 +123,17 @@ Value Emitter::broadcast(Value value) {
 }
 
 Value Emitter::getLane(Value value, unsigned lane) {
-  return isVector(value) ? pure<vector::ExtractOp>(value, int64_t(lane)) : value;
+  return isVector(value) ? pure<vector::ExtractOp>(value, int64_t(lane))
+                         : value;
 }
 
 SmallVector<Value> Emitter::when(Value condition, ArrayRef<Value> others,
                                  function_ref<SmallVector<Value>()> build) {
   if (!condition || matchPattern(condition, m_One()))
     return build();
-  auto branch = scf::IfOp::create(*this, ValueRange(others).getTypes(), condition,
-                                  /*addThenBlock=*/true, /*addElseBlock=*/true);
+  auto branch =
+      scf::IfOp::create(*this, ValueRange(others).getTypes(), condition,
+                        /*addThenBlock=*/true, /*addElseBlock=*/true);
   {
     Scope scope(*this, branch.thenBlock());
     scf::YieldOp::create(*this, build());

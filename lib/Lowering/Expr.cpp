@@ -17,8 +17,8 @@ ExprBuilder::ExprBuilder(Model &model) : model(model) {
 isl::id ExprBuilder::getId(Expr::Kind kind, unsigned position) {
   std::string name =
       (kind == Expr::Kind::Counter ? "c" : "x") + std::to_string(position);
-  isl::id id = isl::manage(
-      isl_id_alloc(model.getIsl().get().get(), name.c_str(), this));
+  isl::id id =
+      isl::manage(isl_id_alloc(model.getIsl().get().get(), name.c_str(), this));
   variables.try_emplace(id.get(), id, Expr{kind, position, {}, {}});
   return id;
 }
@@ -43,7 +43,8 @@ Expr ExprBuilder::convert(const isl::ast_expr &expr) {
     isl::id id = expr.id();
     if (auto found = variables.find(id.get()); found != variables.end())
       return found->second.second;
-    return {Expr::Kind::Param, params.lookup(isl_id_get_name(id.get())), {}, {}};
+    return {
+        Expr::Kind::Param, params.lookup(isl_id_get_name(id.get())), {}, {}};
   }
   case isl_ast_expr_op: {
     std::vector<Expr> args;
@@ -86,9 +87,10 @@ Box ExprBuilder::getBox(const isl::set &set, const isl::set &context) {
         Box &box = pieces.emplace_back();
         box.isOccupied = getCondition(piece.params(), context);
         for (unsigned dim = 0; dim < rank; ++dim) {
-          isl::set line = piece.project_out(isl::dim::set, dim + 1, rank - dim - 1)
-                              .project_out(isl::dim::set, 0, dim)
-                              .remove_divs();
+          isl::set line =
+              piece.project_out(isl::dim::set, dim + 1, rank - dim - 1)
+                  .project_out(isl::dim::set, 0, dim)
+                  .remove_divs();
           box.lower.push_back(getValue(line.dim_min(0), line.params()));
           box.upper.push_back(getValue(line.dim_max(0), line.params()));
         }
@@ -102,10 +104,9 @@ Box ExprBuilder::getBox(const isl::set &set, const isl::set &context) {
   for (const Box &piece : pieces) {
     auto widen = [&](Expr &bound, isl_ast_expr_op_type op, const Expr &own,
                      int64_t neutral) {
-      bound = Expr::apply(
-          op, {bound, Expr::apply(isl_ast_expr_op_select,
-                                  {piece.isOccupied, own,
-                                   Expr::constant(neutral)})});
+      bound = Expr::apply(op, {bound, Expr::apply(isl_ast_expr_op_select,
+                                                  {piece.isOccupied, own,
+                                                   Expr::constant(neutral)})});
     };
     all.isOccupied =
         Expr::apply(isl_ast_expr_op_or, {all.isOccupied, piece.isOccupied});

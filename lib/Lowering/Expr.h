@@ -25,7 +25,9 @@ struct Expr {
   isl_ast_expr_op_type op = isl_ast_expr_op_error;
   std::vector<Expr> args;
 
-  static Expr constant(int64_t value) { return {Kind::Constant, value, {}, {}}; }
+  static Expr constant(int64_t value) {
+    return {Kind::Constant, value, {}, {}};
+  }
   static Expr apply(isl_ast_expr_op_type op, std::vector<Expr> args) {
     return {Kind::Op, 0, op, std::move(args)};
   }

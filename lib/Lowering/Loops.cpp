@@ -18,7 +18,7 @@ using Copies = SmallVector<Copy, 1>;
 
 namespace {
 /// The first and last value of a counter.
-struct Range {
+struct Span {
   Index first, last;
 };
 
@@ -42,12 +42,12 @@ public:
 private:
   void emitBranch(const Node &branch, Copies &copies);
   void emitLoop(const Node &loop, Copies &copies);
-  void emitRanges(const Node &loop, Copies &copies, ArrayRef<Range> ranges);
-  void emitPhase(const Node &loop, Copies &copies, ArrayRef<Range> ranges,
+  void emitRanges(const Node &loop, Copies &copies, ArrayRef<Span> ranges);
+  void emitPhase(const Node &loop, Copies &copies, ArrayRef<Span> ranges,
                  const Phase &phase, int64_t step);
   void enterIteration(Copy &copy, const Node &loop, const Index &counter,
-                      const Range &range, const Phase &phase, int64_t step);
-  Range getSpread(ArrayRef<Index> indices);
+                      const Span &range, const Phase &phase, int64_t step);
+  Span getSpread(ArrayRef<Index> indices);
   void annotate(scf::ForOp loop, const Node &node, bool isReplicated);
 
   SmallVector<Value> getCarried(const Node &node, const Copies &copies);
@@ -125,23 +125,23 @@ void LoopEmitter::emitBranch(const Node &branch, Copies &copies) {
 
 void LoopEmitter::emitLoop(const Node &loop, Copies &copies) {
   auto ranges = llvm::map_to_vector<1>(copies, [&](const Copy &copy) {
-    return Range{emitter.evaluate(loop.exprs[0], copy.bindings),
-                 emitter.evaluate(loop.exprs[1], copy.bindings)};
+    return Span{emitter.evaluate(loop.exprs[0], copy.bindings),
+                emitter.evaluate(loop.exprs[1], copy.bindings)};
   });
   if (!loop.marks.parallel)
     return emitRanges(loop, copies, ranges);
   emitThreads(lowering, loop, ranges[0].first, ranges[0].last,
               loop.step * loop.marks.lanes * loop.marks.copies,
               [&](const Index &first, const Index &last) {
-                emitRanges(loop, copies, Range{first, last});
+                emitRanges(loop, copies, Span{first, last});
               });
 }
 
 /// The least and the greatest value in any lane of `indices`.
-Range LoopEmitter::getSpread(ArrayRef<Index> indices) {
-  std::optional<Range> spread;
+Span LoopEmitter::getSpread(ArrayRef<Index> indices) {
+  std::optional<Span> spread;
   for (const Index &index : indices) {
-    Range own;
+    Span own;
     if (index.isLinear()) {
       own = {index.atLane(0), index.atLane(emitter.lanes - 1)};
       if (index.laneStep < 0)
@@ -155,18 +155,18 @@ Range LoopEmitter::getSpread(ArrayRef<Index> indices) {
              reduce(vector::CombiningKind::MAXSI)};
     }
     spread = !spread ? own
-                     : Range{emitter.min(spread->first, own.first),
-                             emitter.max(spread->last, own.last)};
+                     : Span{emitter.min(spread->first, own.first),
+                            emitter.max(spread->last, own.last)};
   }
   return *spread;
 }
 
 void LoopEmitter::emitRanges(const Node &loop, Copies &copies,
-                             ArrayRef<Range> ranges) {
-  Range firsts = getSpread(
-      llvm::map_to_vector(ranges, [](const Range &r) { return r.first; }));
-  Range lasts = getSpread(
-      llvm::map_to_vector(ranges, [](const Range &r) { return r.last; }));
+                             ArrayRef<Span> ranges) {
+  Span firsts = getSpread(
+      llvm::map_to_vector(ranges, [](const Span &r) { return r.first; }));
+  Span lasts = getSpread(
+      llvm::map_to_vector(ranges, [](const Span &r) { return r.last; }));
   bool startsRagged = firsts.first != firsts.last;
   bool endsRagged = lasts.first != lasts.last;
   Index begin = firsts.last, end = lasts.last + 1;
@@ -197,7 +197,7 @@ void LoopEmitter::emitRanges(const Node &loop, Copies &copies,
 }
 
 void LoopEmitter::enterIteration(Copy &copy, const Node &loop,
-                                 const Index &counter, const Range &range,
+                                 const Index &counter, const Span &range,
                                  const Phase &phase, int64_t step) {
   copy.bindings.counters.resize(loop.depth + 1);
   copy.bindings.counters[loop.depth] = counter;
@@ -216,15 +216,16 @@ void LoopEmitter::enterIteration(Copy &copy, const Node &loop,
   }
   if (step != loop.step) {
     Index offset = counter - range.first;
-    copy.narrow(emitter,
-                isAtMost(offset, emitter.floorDivide(offset, loop.step) * loop.step));
+    copy.narrow(
+        emitter,
+        isAtMost(offset, emitter.floorDivide(offset, loop.step) * loop.step));
   }
   if (loop.marks.any())
     copy.keepsIdleLanes = false;
 }
 
 void LoopEmitter::emitPhase(const Node &loop, Copies &copies,
-                            ArrayRef<Range> ranges, const Phase &phase,
+                            ArrayRef<Span> ranges, const Phase &phase,
                             int64_t step) {
   if (Index size = phase.end - phase.begin;
       size.isConstant() && size.constant <= 0)
@@ -232,9 +233,9 @@ void LoopEmitter::emitPhase(const Node &loop, Copies &copies,
   Value begin = emitter.materialize(phase.begin);
   Value end = emitter.materialize(phase.end);
   Value stride = emitter.constant(step * phase.lanes * phase.copies);
-  auto op = scf::ForOp::create(emitter, begin, end, stride,
-                               getCarried(loop, copies),
-                               [](OpBuilder &, Location, Value, ValueRange) {});
+  auto op =
+      scf::ForOp::create(emitter, begin, end, stride, getCarried(loop, copies),
+                         [](OpBuilder &, Location, Value, ValueRange) {});
   llvm::SaveAndRestore edge(inEdge, inEdge || phase.isEdge);
   llvm::SaveAndRestore lanes(emitter.lanes,
                              std::max(emitter.lanes, phase.lanes));
@@ -267,8 +268,8 @@ void LoopEmitter::annotate(scf::ForOp loop, const Node &node,
       trips.constant <= fewTrips)
     return;
   MLIRContext *context = emitter.getContext();
-  auto unroll = LLVM::LoopUnrollAttr::get(context, emitter.getBoolAttr(true), {},
-                                          {}, {}, {}, {}, {});
+  auto unroll = LLVM::LoopUnrollAttr::get(context, emitter.getBoolAttr(true),
+                                          {}, {}, {}, {}, {}, {});
   loop->setAttr("llvm.loop_annotation",
                 LLVM::LoopAnnotationAttr::get(context, {}, {}, {}, unroll, {},
                                               {}, {}, {}, {}, {}, {}, {}, {},

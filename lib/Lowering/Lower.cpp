@@ -36,8 +36,7 @@ using Outcome = SmallVector<Value>;
 class RegionEmitter {
 public:
   RegionEmitter(RegionOp region, const Program &program)
-      : region(region), lowering{Emitter(region), program, {}, {}, 0},
-        emitter(lowering.emitter) {
+      : region(region), lowering(region, program), emitter(lowering.emitter) {
     emitter.hasMasks = getTarget(region).hasMasks;
   }
 
@@ -78,7 +77,8 @@ Outcome RegionEmitter::emitSetUp(Block::iterator next) {
       declareArray(array);
     } else if (op->hasTrait<OpTrait::ScopCheck>()) {
       // Costly checks wait too, and so do all that follow a size threshold.
-      if (passes && isa<RequireRangeOp, RequireInjectiveOp, RequireDisjointOp>(op))
+      if (passes &&
+          isa<RequireRangeOp, RequireInjectiveOp, RequireDisjointOp>(op))
         return when(passes, [&] { return emitSetUp(next); });
       passes = emitter.both(passes, emitCheck(lowering, op));
       if (isa<RequireVolumeOp>(op))
@@ -133,7 +133,8 @@ Outcome RegionEmitter::withBuffers() {
   Index bytes;
   for (BufferOp buffer : region.getBody().getOps<BufferOp>()) {
     const Box &box = lowering.program.boxes.at(buffer);
-    int64_t size = llvm::PowerOf2Ceil(getByteSize(buffer, buffer.getElementType()));
+    int64_t size =
+        llvm::PowerOf2Ceil(getByteSize(buffer, buffer.getElementType()));
     Layout &layout = lowering.layouts[buffer];
     layout.alignment = std::min(size, cacheLine);
     layout.origin.resize(box.lower.size());
@@ -144,7 +145,8 @@ Outcome RegionEmitter::withBuffers() {
       layout.strides[dim] = stride;
       Value extent = emitter.materialize(emitter.evaluate(box.upper[dim]) -
                                          layout.origin[dim] + 1);
-      stride = emitter.binary<arith::MulIOp>(emitter.materialize(stride), extent);
+      stride =
+          emitter.binary<arith::MulIOp>(emitter.materialize(stride), extent);
     }
     offsets.emplace_back(buffer, bytes);
     Index own = emitter.min(emitVolume(emitter, box, size), 2 * maxBufferBytes);
@@ -161,17 +163,18 @@ Outcome RegionEmitter::withBuffers() {
     bytes = emitter.binary<arith::MulIOp>(emitter.materialize(bytes), threads);
   }
   Value total = emitter.materialize(bytes + cacheLine);
-  Value fits =
-      emitter.compare(CmpIPredicate::sle, total, emitter.constant(maxBufferBytes));
+  Value fits = emitter.compare(CmpIPredicate::sle, total,
+                               emitter.constant(maxBufferBytes));
   return when(fits, [&] {
     Value memory = emitLibraryCall(emitter, Function::Malloc, total);
     Value address =
         emitter.pure<LLVM::PtrToIntOp>(Type(emitter.getI64Type()), memory);
-    Value exists = emitter.compare(CmpIPredicate::ne, address, emitter.constant(0));
+    Value exists =
+        emitter.compare(CmpIPredicate::ne, address, emitter.constant(0));
     return when(exists, [&] {
       Value negated = emitter.materialize(Index(address) * -1);
-      Index padding =
-          emitter.binary<arith::AndIOp>(negated, emitter.constant(cacheLine - 1));
+      Index padding = emitter.binary<arith::AndIOp>(
+          negated, emitter.constant(cacheLine - 1));
       for (auto [buffer, offset] : offsets)
         lowering.layouts[buffer].base =
             offsetPointer(emitter, memory, padding + offset);
@@ -234,7 +237,8 @@ void RegionEmitter::emitFallback(const Outcome &outcome) {
           emitter.getInsertionPoint(), original.front().getOperations());
       return values;
     }
-    auto wrapper = scf::ExecuteRegionOp::create(emitter, region.getResultTypes());
+    auto wrapper =
+        scf::ExecuteRegionOp::create(emitter, region.getResultTypes());
     wrapper.getRegion().takeBody(original);
     rewriter.setInsertionPoint(yield);
     rewriter.replaceOpWithNewOp<scf::YieldOp>(yield, yield.getValues());

@@ -183,10 +183,10 @@ Value Transfer::getPointers() {
   Index lane;
   lane.laneStep = 1;
   Value numbers = emitter.materialize(lane);
-  return emitter.broadcast(offsetPointer(
-      emitter, address.pointer,
-      emitter.binary<arith::MulIOp>(numbers,
-                                    emitter.materialize(address.laneBytes))));
+  return emitter.broadcast(
+      offsetPointer(emitter, address.pointer,
+                    emitter.binary<arith::MulIOp>(
+                        numbers, emitter.materialize(address.laneBytes))));
 }
 
 Value Transfer::load() {
@@ -238,7 +238,8 @@ void Transfer::store(Value value) {
     Value start = getRunStart(stride), active = getRunMask(stride);
     Value run = spread(value, value, stride);
     if (active)
-      LLVM::MaskedStoreOp::create(emitter, run, start, active, layout.alignment);
+      LLVM::MaskedStoreOp::create(emitter, run, start, active,
+                                  layout.alignment);
     else
       storeTo(start, run);
   } else if (mask.active) {

@@ -107,8 +107,8 @@ void ProgramBuilder::convertSetUp() {
 }
 
 Box ProgramBuilder::getBufferBox(BufferOp buffer) {
-  isl::set elements = isl::set::empty(
-      isl::space(model.getIsl().get(), 0, buffer.getRank()));
+  isl::set elements =
+      isl::set::empty(isl::space(model.getIsl().get(), 0, buffer.getRank()));
   for (AccessOp access : getAccesses(model, buffer))
     elements = elements.unite(withName(model.getRelation(access).range(), ""));
   Box box = exprs.getBox(elements, model.getContext());
@@ -162,7 +162,7 @@ Node ProgramBuilder::convert(const isl::ast_node &ast) {
   switch (isl_ast_node_get_type(raw)) {
   case isl_ast_node_block:
     isl::manage(isl_ast_node_block_get_children(raw))
-        .foreach([&](isl::ast_node child) {
+        .foreach ([&](isl::ast_node child) {
           node.children.push_back(convert(child));
           return isl::stat::ok();
         });

@@ -62,9 +62,9 @@ void scop::emitReport(Emitter &emitter, Value passed) {
   Type i64 = emitter.getI64Type();
   ImplicitLocOpBuilder top(emitter.getUnknownLoc(), emitter.getContext());
   auto addGlobal = [&](Type type, bool isConstant, Attribute value) {
-    auto global = LLVM::GlobalOp::create(top, type, isConstant,
-                                         LLVM::Linkage::Internal,
-                                         "scop.report.data", value);
+    auto global =
+        LLVM::GlobalOp::create(top, type, isConstant, LLVM::Linkage::Internal,
+                               "scop.report.data", value);
     symbols.insert(global);
     return global;
   };
@@ -78,9 +78,10 @@ void scop::emitReport(Emitter &emitter, Value passed) {
   for (Value increment :
        {emitter.pure<arith::ExtUIOp>(i64, passed), emitter.constant(1)}) {
     counters.push_back(addGlobal(i64, false, top.getI64IntegerAttr(0)));
-    LLVM::AtomicRMWOp::create(emitter, LLVM::AtomicBinOp::add,
-                              LLVM::AddressOfOp::create(emitter, counters.back()),
-                              increment, LLVM::AtomicOrdering::monotonic);
+    LLVM::AtomicRMWOp::create(
+        emitter, LLVM::AtomicBinOp::add,
+        LLVM::AddressOfOp::create(emitter, counters.back()), increment,
+        LLVM::AtomicOrdering::monotonic);
   }
 
   auto print = LLVM::LLVMFuncOp::create(
@@ -98,8 +99,8 @@ void scop::emitReport(Emitter &emitter, Value passed) {
           body, addText("scop: %s: %lld of %lld run-time tests passed\n")),
       LLVM::AddressOfOp::create(body, addText(describe(emitter.getLoc())))};
   for (LLVM::GlobalOp counter : counters)
-    args.push_back(
-        LLVM::LoadOp::create(body, i64, LLVM::AddressOfOp::create(body, counter)));
+    args.push_back(LLVM::LoadOp::create(
+        body, i64, LLVM::AddressOfOp::create(body, counter)));
   emitLibraryCall(body, Function::Dprintf, args);
 
   constexpr int defaultPriority = 65535;

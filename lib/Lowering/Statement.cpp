@@ -198,8 +198,9 @@ SmallVector<Value> CopyEmitter::emitOp(Operation *op, const Mask &mask) {
     return emitPerLane(op, operands, mask);
 
   if (mask.active && mayTrap(op))
-    operands[1] = emitter.select(mask.active, operands[1],
-                                 emitter.constant(1, op->getOperand(1).getType()));
+    operands[1] =
+        emitter.select(mask.active, operands[1],
+                       emitter.constant(1, op->getOperand(1).getType()));
   for (Value &operand : operands)
     operand = emitter.broadcast(operand);
   return clone(op, operands);
@@ -232,7 +233,8 @@ SmallVector<Value> CopyEmitter::cloneIf(Value condition, Operation *op,
   if (condition)
     for (Type type : op->getResultTypes())
       undefined.push_back(emitter.getUndefined(type));
-  return emitter.when(condition, undefined, [&] { return clone(op, operands); });
+  return emitter.when(condition, undefined,
+                      [&] { return clone(op, operands); });
 }
 
 SmallVector<Value> CopyEmitter::emitPerLane(Operation *op,
@@ -257,7 +259,8 @@ Value CopyEmitter::emitSquareRoot(Operation *call, Value operand,
                                   const Mask &mask) {
   Type type = call->getResult(0).getType();
   auto number = [&](double value) -> Value {
-    return arith::ConstantOp::create(emitter, emitter.getFloatAttr(type, value));
+    return arith::ConstantOp::create(emitter,
+                                     emitter.getFloatAttr(type, value));
   };
   Value negative = arith::CmpFOp::create(emitter, arith::CmpFPredicate::OLT,
                                          operand, emitter.broadcast(number(0)));

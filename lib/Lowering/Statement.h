@@ -11,13 +11,16 @@ namespace mlir::scop {
 
 /// What the emitted code of a region shares.
 struct Lowering {
+  Lowering(RegionOp region, const Program &program)
+      : emitter(region), program(program) {}
+
   Emitter emitter;
   const Program &program;
   /// The set-up's values, as emitted.
   IRMapping setUp;
   DenseMap<Operation *, Layout> layouts;
   /// Bytes from one thread's buffers to the next one's.
-  Index bytesPerThread;
+  Index bytesPerThread = 0;
   /// Counts the statements emitted, after each of which loads are stale.
   int64_t calls = 0;
 };

@@ -24,7 +24,8 @@ static void privatizeBuffers(Lowering &lowering, const Node &loop) {
   Value thread = askOpenMp(emitter, Function::ThreadNumber);
   Value offset = emitter.binary<arith::MulIOp>(
       thread, emitter.materialize(lowering.bytesPerThread));
-  for (BufferOp buffer : loop.statements.front()->getBlock()->getOps<BufferOp>())
+  for (BufferOp buffer :
+       loop.statements.front()->getBlock()->getOps<BufferOp>())
     if (loop.privateBuffers.contains(buffer)) {
       Value &base = lowering.layouts[buffer].base;
       base = offsetPointer(emitter, base, offset);
@@ -38,7 +39,8 @@ void scop::emitThreads(Lowering &lowering, const Node &loop, const Index &first,
   Value grains = emitter.materialize(
       emitter.floorDivide(emitter.max(last - first + grain, 0), grain));
   Value pieces = emitter.materialize(emitter.min(
-      Index(askOpenMp(emitter, Function::MaxThreads)) * piecesPerThread, grains));
+      Index(askOpenMp(emitter, Function::MaxThreads)) * piecesPerThread,
+      grains));
   Value zero = emitter.constant(0), one = emitter.constant(1);
 
   auto team = omp::ParallelOp::create(emitter);
@@ -63,7 +65,8 @@ void scop::emitThreads(Lowering &lowering, const Node &loop, const Index &first,
   auto getStart = [&](const Index &number) {
     Value scaled =
         emitter.binary<arith::MulIOp>(emitter.materialize(number), grains);
-    return first + Index(emitter.binary<arith::DivUIOp>(scaled, pieces)) * grain;
+    return first +
+           Index(emitter.binary<arith::DivUIOp>(scaled, pieces)) * grain;
   };
   Index start = getStart(piece), next = getStart(Index(piece) + 1);
   body(start, emitter.min(next - 1, last));

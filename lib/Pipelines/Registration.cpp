@@ -1,6 +1,8 @@
 #include "ScopDialect/Pipelines/Registration.h"
 
-#include "ScopDialect/IR/Scop.h"
+#include "ScopDialect/Lowering/Passes.h"
+#include "ScopDialect/Pipelines/Pipelines.h"
+#include "mlir/Pass/PassRegistry.h"
 
 using namespace mlir;
 
@@ -8,4 +10,10 @@ void scop::registerDialect(DialectRegistry &registry) {
   registry.insert<ScopDialect>();
 }
 
-void scop::registerPasses() {}
+void scop::registerPasses() {
+  registerLoweringPasses();
+
+  PassPipelineRegistration<OptimizeOptions>(
+      "scop-optimize", "Optimize loop nests, leaving upstream dialects",
+      buildOptimizePipeline);
+}
