@@ -1,0 +1,309 @@
+"""Makes a kernel from a seed: familiar shapes of nests, disturbed at random, and free ones."""
+
+from __future__ import annotations
+
+import itertools
+import random
+from dataclasses import replace
+
+from expressions import Expressions, Scope, apply, arithmetic_type
+from program import (
+    NUM_ARRAYS,
+    PARAMETERS,
+    Affine,
+    Array,
+    Assign,
+    Constant,
+    Divided,
+    Element,
+    Expression,
+    If,
+    Kernel,
+    Less,
+    Loop,
+    Scalar,
+    Statement,
+    Type,
+    convert,
+    is_float,
+)
+
+_STYLES = {"c": ("int", "int", "long", "unsigned", "size_t"), "mlir": ("affine", "scf")}
+_LAYOUTS = {
+    "c": ("flat", "flat", "flat", "vla", "vla", "fixed", "struct", "rows"),
+    "mlir": ("identity", "strided"),
+}
+_MAX_DEPTH = 4
+
+Block = list[Statement]
+
+
+def generate(seed: int, language: str) -> Kernel:
+    """Return the kernel for a seed, in "c" or "mlir"."""
+    rng = random.Random(f"{language} {seed}")
+    layouts = rng.sample(_LAYOUTS[language], rng.choice((1, 1, 2)))
+    values = Expressions(rng, layouts)
+    nests = _Nests(rng, values)
+
+    scalars = [nests.new_scalar(values.pick_type()) for _ in range(rng.choice((0, 0, 0, 1, 2)))]
+    body: Block = [Assign(s, values.constant(s.type), declares=True) for s in scalars]
+    for _ in range(rng.choice((1, 1, 1, 2, 2, 3))):
+        body += nests.any_nest(Scope().knowing(*scalars))
+
+    arrays = list(values.arrays)
+    while len(arrays) < NUM_ARRAYS:
+        type_ = "f64" if len(arrays) == NUM_ARRAYS - 1 else "u64"
+        arrays.append(Array(f"a{len(arrays)}", type_, 1, _LAYOUTS[language][0]))
+    for index, scalar in enumerate(scalars):
+        out = arrays[-1 if is_float(scalar.type) else -2]
+        body.append(Assign(Element(out, (Affine((), index),)), convert(scalar, out.type)))
+    return Kernel(seed, language, rng.choice(_STYLES[language]), tuple(arrays), tuple(body))
+
+
+def _nest(loops: tuple[Loop, ...], body: Block) -> Block:
+    for loop in reversed(loops):
+        body = [replace(loop, body=tuple(body))]
+    return body
+
+
+class _Nests:
+    def __init__(self, rng: random.Random, values: Expressions) -> None:
+        self._rng = rng
+        self._values = values
+        self._numbers = itertools.count()
+
+    def new_scalar(self, type_: Type) -> Scalar:
+        return Scalar(type_, f"s{next(self._numbers)}")
+
+    def any_nest(self, scope: Scope) -> Block:
+        shapes = (self._reduction, self._update, self._stencil, self._factorization, self._free)
+        return self._rng.choices(shapes, weights=(6, 3, 2, 3, 4))[0](scope)
+
+    def _reduction(self, scope: Scope) -> Block:
+        """Accumulate into scalars, then store them: products, filters, distances."""
+        rng, values = self._rng, self._values
+        outer = self._loops(scope, rng.choice((1, 2, 2, 2, 3)))
+        scope = scope.inside(*outer)
+        inner = self._loops(scope, rng.choice((1, 1, 1, 2)))
+        before: Block = []
+        during: Block = []
+        after: Block = []
+        for _ in range(rng.choice((1, 1, 1, 2))):
+            total = self.new_scalar(values.pick_type())
+            target = self._target(total.type, outer, scope)
+            old = self._old_value(target, total.type)
+            start = rng.choice((Constant(total.type, 0), old, values.value(total.type, scope, 0)))
+            before.append(Assign(total, start, declares=True))
+            term = values.value(total.type, scope.inside(*inner), rng.choice((1, 1, 2)))
+            during += self._disturbed(
+                [Assign(total, self._accumulate(total, term))], scope.inside(*inner).knowing(total)
+            )
+            result = rng.choice((total, total, values.combine(values.damped(total), old)))
+            after += self._disturbed([self._store(target, result)], scope.knowing(total))
+        return _nest(outer, before + _nest(inner, during) + after)
+
+    def _update(self, scope: Scope) -> Block:
+        """Accumulate into memory in a perfect nest, in any loop order."""
+        rng, values = self._rng, self._values
+        loops = self._loops(scope, rng.choice((2, 3, 3, 4)))
+        scope = scope.inside(*loops)
+        type_ = values.pick_type()
+        kept = rng.sample(loops, rng.choice((1, 2, 2, min(len(loops), 3))))
+        target = self._target(type_, tuple(kept), scope)
+        term = values.damped(values.value(type_, scope, rng.choice((1, 1, 2))))
+        update = self._store(target, self._accumulate(self._old_value(target, type_), term))
+        return _nest(loops, self._disturbed([update], scope))
+
+    def _stencil(self, scope: Scope) -> Block:
+        """Average neighbours, in place or between two arrays, perhaps for several steps."""
+        rng, values = self._rng, self._values
+        steps = self._loops(scope, rng.randrange(2))
+        scope = scope.inside(*steps)
+        type_ = arithmetic_type(values.palette[0])
+        first = values.pick_written(type_, rng.choice((1, 2, 2, 2, 3)))
+        alike = [a for a in values.arrays if (a.rank, a.type) == (first.rank, first.type)]
+        second = rng.choice(alike)
+        type_ = arithmetic_type(first.type)
+        sizes = [Affine.of(rng.choice(PARAMETERS)) - rng.randrange(2) for _ in range(first.rank)]
+        body: Block = []
+        for source, sink in [(first, second), (second, first)][: rng.choice((1, 2))]:
+            loops = tuple(self._counting(Affine((), 1), size) for size in sizes)
+            total: Expression = values.constant(type_)
+            for _ in range(rng.randint(2, 4)):
+                neighbour = Element(source, tuple(values.shifted(loop) for loop in loops))
+                total = apply("+", convert(neighbour, type_), total)
+            mean = apply("*", Constant(type_, 0.25 if is_float(type_) else 3), total)
+            store = self._store(values.element(sink, loops, scope.inside(*loops)), mean)
+            body += _nest(loops, self._disturbed([store], scope.inside(*loops)))
+        return _nest(steps, body)
+
+    def _factorization(self, scope: Scope) -> Block:
+        """Update a matrix from its own rows and columns, as elimination and solves do."""
+        rng, values = self._rng, self._values
+        size, other_size = (Affine.of(rng.choice(PARAMETERS)) for _ in range(2))
+        matrix, other = rng.sample(values.arrays[:2], 2)
+        type_ = arithmetic_type(matrix.type)
+
+        def at(array: Array, row: Loop, column: Loop) -> Element:
+            loops = (column, row) if values.is_disturbed() else (row, column)
+            return values.element(array, loops, scope.inside(*loops))
+
+        def subtract(value: Expression, left: Element, right: Element) -> Expression:
+            return apply("-", value, apply("*", values.damped(left), right))
+
+        def divide(value: Expression, pivot: Element) -> Expression:
+            if not is_float(type_):
+                return apply("^", value, pivot)
+            return apply("/", value, apply("+", apply("abs", pivot), Constant(type_, 1)))
+
+        first = self._counting(Affine(), size)
+        edge = Affine.of(first.counter)
+        if rng.random() < 0.4:
+            k = first
+            i, j = (self._counting(edge + rng.choice((1, 1, 1, 0)), size) for _ in range(2))
+            scale = Assign(at(matrix, i, k), divide(at(matrix, i, k), at(matrix, k, k)))
+            entry = at(matrix, i, j)
+            update = Assign(entry, subtract(entry, at(matrix, i, k), at(matrix, k, j)))
+            inner = _nest((j,), self._disturbed([update], scope.inside(k, i, j)))
+            return _nest((k, i), [scale, *inner])
+
+        i = first
+        if rng.random() < 0.5:
+            j = self._counting(Affine(), edge + rng.randrange(2))
+            k = self._counting(Affine(), Affine.of(j.counter))
+            outer, left, pivot = (i, j), at(matrix, i, k), at(matrix, j, j)
+            right = rng.choice((at(matrix, j, k), at(matrix, k, j)))
+        else:
+            j = self._counting(Affine(), other_size)
+            is_backward = rng.random() < 0.4
+            i = replace(i, is_reversed=is_backward != values.is_disturbed())
+            k = self._counting(edge + 1, size) if is_backward else self._counting(Affine(), edge)
+            outer, left, pivot = rng.choice(((i, j), (j, i))), at(other, i, k), at(other, i, i)
+            right = at(matrix, k, j)
+        total, entry = self.new_scalar(type_), at(matrix, i, j)
+        step = Assign(total, subtract(total, left, right))
+        inner = _nest((k,), self._disturbed([step], scope.inside(*outer, k).knowing(total)))
+        start = Assign(total, entry, declares=True)
+        return _nest(outer, [start, *inner, Assign(entry, divide(total, pivot))])
+
+    def _free(self, scope: Scope) -> Block:
+        """Any imperfect nest of loops, conditions and assignments."""
+        loops = self._loops(scope, 1)
+        scope = scope.inside(*loops)
+        body: Block = []
+        has_loop = False
+        for _ in range(self._rng.randint(1, 3)):
+            roll = self._rng.random()
+            if roll < 0.25:
+                scalar = self.new_scalar(self._values.pick_type())
+                body.append(Assign(scalar, self._values.value(scalar.type, scope, 0), True))
+                scope = scope.knowing(scalar)
+            if len(scope.loops) < _MAX_DEPTH and roll < 0.9 - 0.25 * len(scope.loops):
+                body += self._disturbed(self._free(scope), scope)
+                has_loop = True
+            else:
+                body += self._disturbed(self._any_statement(scope), scope)
+        if not has_loop and len(scope.loops) == 1:
+            body += self._free(scope)
+        if has_loop and scope.scalars:
+            scalar = self._rng.choice(scope.scalars)
+            body.append(self._store(self._target(scalar.type, scope.loops[-2:], scope), scalar))
+        return _nest(loops, body)
+
+    def _any_statement(self, scope: Scope) -> Block:
+        rng, values = self._rng, self._values
+        if scope.scalars and rng.random() < 0.5:
+            scalar = rng.choice(scope.scalars)
+            peers = [s for s in scope.scalars if s.type == scalar.type and s != scalar]
+            term = values.value(scalar.type, scope, rng.randrange(2))
+            if peers and rng.random() < 0.4:
+                peer, saved = rng.choice(peers), self.new_scalar(scalar.type)
+                rotated = rng.choice((saved, self._accumulate(saved, values.damped(term))))
+                return [Assign(saved, scalar, True), Assign(scalar, peer), Assign(peer, rotated)]
+            term = values.damped(term)
+            return [Assign(scalar, rng.choice((term, self._accumulate(scalar, term))))]
+        type_ = values.pick_type()
+        loops = rng.sample(scope.loops, min(len(scope.loops), rng.choice((1, 2, 2))))
+        target = self._target(type_, tuple(loops), scope)
+        term = values.damped(values.value(type_, scope, rng.randrange(3)))
+        if rng.random() < 0.6:
+            term = self._accumulate(self._old_value(target, type_), term)
+        return [self._store(target, term)]
+
+    def _disturbed(self, body: Block, scope: Scope) -> Block:
+        """Now and then, put a condition around `body` or another statement beside it."""
+        if self._values.is_disturbed():
+            otherwise = self._any_statement(scope) if self._rng.random() < 0.3 else []
+            body = [If(self._condition(scope), tuple(body), tuple(otherwise))]
+        if self._values.is_disturbed():
+            extra = self._any_statement(scope)
+            body = self._rng.choice((extra + body, body + extra))
+        return body
+
+    def _condition(self, scope: Scope) -> Affine | Divided | Less:
+        rng = self._rng
+        first, second = (Affine.of(rng.choice(scope.loops).counter) for _ in range(2))
+        size = Affine.of(rng.choice(PARAMETERS))
+        if rng.random() < 0.35:
+            return self._values.comparison(scope)
+        if rng.random() < 0.2:
+            return Divided(rng.choice((first, first + second)), "%", rng.choice((2, 3)))
+        bound = rng.choice((first, first - second, size - first, size - first - second, size - 20))
+        return bound - rng.randrange(3)
+
+    def _counting(self, lower: Affine, upper: Affine) -> Loop:
+        return Loop(f"i{next(self._numbers)}", lower, (upper,))
+
+    def _loops(self, scope: Scope, count: int) -> tuple[Loop, ...]:
+        loops: tuple[Loop, ...] = ()
+        for _ in range(count):
+            loops += (self._loop(scope.inside(*loops)),)
+        return loops
+
+    def _loop(self, scope: Scope) -> Loop:
+        rng = self._rng
+        size = Affine.of(rng.choice(PARAMETERS))
+        loop = self._counting(Affine(), size)
+        if rng.random() < 0.06:
+            return replace(loop, uppers=(Affine((), rng.choice((2, 3, 5, 16, 33))),))
+        if scope.loops and rng.random() < 0.15:
+            outer = Affine.of(rng.choice(scope.loops).counter)
+            shapes = (
+                replace(loop, lower=outer + rng.randrange(2)),
+                replace(loop, uppers=(outer + rng.randrange(2),)),
+                replace(loop, uppers=(size - outer,)),
+                replace(loop, lower=outer - 2, uppers=(size, outer + 4)),
+            )
+            loop = rng.choices(shapes, weights=(3, 3, 1, 1))[0]
+        elif self._values.is_disturbed():
+            lower = rng.choice((Affine((), 1), Affine((), 2), Affine.of(rng.choice(PARAMETERS))))
+            loop = replace(loop, lower=lower, uppers=(size + rng.randint(-2, 1),))
+        if self._values.is_disturbed():
+            can_reverse = len(loop.uppers) == 1 and rng.random() < 0.5
+            return replace(
+                loop, is_reversed=can_reverse, step=1 if can_reverse else rng.randint(2, 3)
+            )
+        return loop
+
+    def _target(self, type_: Type, loops: tuple[Loop, ...], scope: Scope) -> Element:
+        if self._rng.random() < 0.25:
+            loops = tuple(self._rng.sample(loops, len(loops)))
+        return self._values.element(self._values.pick_written(type_, len(loops)), loops, scope)
+
+    def _old_value(self, target: Element, type_: Type) -> Expression:
+        if is_float(target.type) and not is_float(type_):
+            return self._values.constant(type_)
+        return self._values.cast(target, type_)
+
+    def _store(self, target: Element, value: Expression) -> Assign:
+        return Assign(target, self._values.cast(value, target.type))
+
+    def _accumulate(self, total: Expression, term: Expression) -> Expression:
+        """Fold a term in, sometimes in a way that shows any change of order."""
+        roll = self._rng.random()
+        if roll < 0.1:
+            return apply("select", term, total, term, total)
+        if roll < 0.35:
+            factor = Constant(total.type, 0.5 if is_float(total.type) else 3)
+            return apply("+", apply("*", total, factor), term)
+        return apply(self._rng.choice("+++-" if is_float(total.type) else "+++-^"), total, term)
