@@ -13,10 +13,6 @@ using namespace mlir::scop;
 
 using MarkTable = SmallVectorImpl<std::pair<unsigned, LoopMarks>>;
 
-static bool hasMarks(const ScheduleNode &node) {
-  return node.marks.any() || llvm::any_of(node.children, hasMarks);
-}
-
 static isl::schedule convertChildren(Model &model, const ScheduleNode &parent,
                                      unsigned depth, MarkTable &marks);
 
@@ -35,7 +31,7 @@ static isl::schedule convertLoop(Model &model, const ScheduleNode &loop,
           .release(),
       0);
   // isl must not multiply code that is multiplied again for vectors and edges.
-  if (hasMarks(loop))
+  if (loop.hasMarks())
     band = isl_schedule_node_band_member_set_ast_loop_type(band, 0,
                                                            isl_ast_loop_atomic);
   if (loop.marks.any()) {

@@ -2,6 +2,7 @@
 
 #include "ScopDialect/Lowering/Passes.h"
 #include "ScopDialect/Pipelines/Pipelines.h"
+#include "ScopDialect/Scheduling/Passes.h"
 #include "mlir/Pass/PassRegistry.h"
 
 using namespace mlir;
@@ -11,6 +12,7 @@ void scop::registerDialect(DialectRegistry &registry) {
 }
 
 void scop::registerPasses() {
+  registerSchedulingPasses();
   registerLoweringPasses();
 
   PassPipelineRegistration<OptimizeOptions>(

@@ -41,6 +41,12 @@ struct ScheduleNode {
 
   bool isLeaf() const { return bool(statement); }
 
+  /// Whether this loop or one below it has marks.
+  bool hasMarks() const {
+    return marks.any() ||
+           llvm::any_of(children, std::mem_fn(&ScheduleNode::hasMarks));
+  }
+
   /// The leaves at or below this node, in order.
   SmallVector<ScheduleNode *> getLeaves();
   SmallVector<const ScheduleNode *> getLeaves() const;

@@ -1,0 +1,276 @@
+// Plans for nests in which every loop carries dependences.
+
+#include "Problem.h"
+
+#include <isl/options.h>
+#include <isl/schedule.h>
+#include <isl/schedule_node.h>
+
+using namespace mlir;
+using namespace mlir::scop;
+
+static constexpr int64_t blockSize = 64;
+
+static bool isPerfect(const Problem &problem) {
+  size_t depth = problem.getCommonLoops().size();
+  return llvm::all_of(problem.items, [&](const Item &item) {
+    return item.loops.size() == depth;
+  });
+}
+
+/// The outermost permutable band that isl's scheduler finds, as counters for
+/// each item; empty if there is none.
+static SmallVector<isl::multi_aff> findBand(const Problem &problem) {
+  isl::ctx ctx = problem.setting->model.getIsl().get();
+  auto nameOf = [](unsigned index) { return "S" + std::to_string(index); };
+  isl::union_set domain = isl::union_set::empty(ctx);
+  for (auto [index, item] : llvm::enumerate(problem.items))
+    domain = domain.unite(withName(item.domain, nameOf(index)));
+  isl::union_map validity = isl::union_map::empty(ctx);
+  for (const Edge &edge : problem.edges)
+    validity = validity.unite(withRangeName(
+        withDomainName(edge.pairs, nameOf(edge.from)), nameOf(edge.to)));
+
+  // Small coefficients keep the scheduler fast, and the loops recognisable.
+  isl_options_set_schedule_max_coefficient(ctx.get(), 1);
+  isl_options_set_schedule_max_constant_term(ctx.get(), 2);
+  isl_options_set_schedule_whole_component(ctx.get(), 1);
+  bool hadFailed = problem.setting->model.hasFailed();
+  isl::schedule schedule = isl::schedule_constraints::on_domain(domain)
+                               .set_validity(validity)
+                               .compute_schedule();
+  // Finding no schedule within those bounds is no fault.
+  if (!hadFailed && isl_ctx_last_error(ctx.get()) == isl_error_unknown)
+    isl_ctx_reset_error(ctx.get());
+  if (schedule.is_null())
+    return {};
+  isl::schedule_node node = schedule.root().child(0);
+  if (isl_schedule_node_get_type(node.get()) != isl_schedule_node_band ||
+      isl_schedule_node_band_get_permutable(node.get()) != isl_bool_true)
+    return {};
+
+  isl::union_pw_multi_aff band =
+      isl::manage(isl_union_pw_multi_aff_from_multi_union_pw_aff(
+          isl_schedule_node_band_get_partial_schedule(node.get())));
+  SmallVector<isl::multi_aff> counters;
+  for (auto [index, item] : llvm::enumerate(problem.items)) {
+    isl::set named = withName(item.domain, nameOf(index));
+    isl::union_map own = band.as_union_map().intersect_domain(
+        isl::union_set(isl::set::universe(named.space())));
+    if (!own.isa_map().is_true())
+      return {};
+    counters.push_back(
+        findSingleFunction(withDomainName(own.as_map(), getName(item.domain))));
+    if (counters.back().is_null())
+      return {};
+  }
+  return counters;
+}
+
+/// The same instances as a perfect nest of permutable loops, in which shallow
+/// statements sit at one iteration of the loops that they lacked.
+static std::optional<Problem> makePermutable(const Problem &problem) {
+  auto isForward = [&](unsigned loop) { return problem.canPlace(loop); };
+  if (isPerfect(problem) && llvm::all_of(problem.getCommonLoops(), isForward))
+    return problem;
+  constexpr size_t maxItems = 8;
+  if (isPerfect(problem) || problem.items.size() > maxItems)
+    return std::nullopt;
+  SmallVector<isl::multi_aff> band = findBand(problem);
+  if (band.empty())
+    return std::nullopt;
+
+  // Order the loops as the heaviest item has them, without those now constant.
+  const Item &heaviest = problem.getHeaviest();
+  const isl::multi_aff &lead = band[&heaviest - problem.items.data()];
+  SmallVector<unsigned> members;
+  for (const Loop &loop : heaviest.loops)
+    for (unsigned member = 0; member < countOf(lead.size()); ++member)
+      if (Loop::get(0, lead.at(member)).dim == loop.dim) {
+        members.push_back(member);
+        break;
+      }
+  if (members.size() != heaviest.loops.size())
+    return std::nullopt;
+
+  Problem perfect{problem.setting, problem.items, problem.edges};
+  unsigned firstId = problem.setting->loopCount;
+  problem.setting->loopCount += members.size();
+  for (auto [item, counters] : llvm::zip(perfect.items, band)) {
+    item.loops.clear();
+    for (auto [position, member] : llvm::enumerate(members))
+      item.loops.push_back(Loop::get(firstId + position, counters.at(member)));
+  }
+
+  // Instances at one point of the band must be different statements, in an
+  // order that the remaining edges allow.
+  Problem point = perfect;
+  for (unsigned loop : perfect.getCommonLoops())
+    point = point.place(loop);
+  SmallVector<unsigned> order;
+  for (ArrayRef<unsigned> group : point.distribute()) {
+    const Item &item = point.items[group.front()];
+    if (group.size() > 1 || !item.getCounters()
+                                 .intersect_domain(item.domain)
+                                 .is_injective()
+                                 .is_true())
+      return std::nullopt;
+    order.push_back(group.front());
+  }
+  return perfect.select(order);
+}
+
+namespace {
+/// Cuts a problem where other loops enter and leave the current block.
+struct Cutter {
+  Planner planPart;
+  Sequence result;
+
+  void cut(const Problem &problem, ArrayRef<unsigned> loops);
+};
+} // namespace
+
+/// The part of a problem in which `loop` is before (-1), in (0) or after (1)
+/// the block that the last step counts.
+static Problem getSide(const Problem &problem, unsigned loop, int side) {
+  Problem part{problem.setting, problem.items, {}};
+  SmallVector<unsigned> occupied;
+  for (auto [index, item] : llvm::enumerate(part.items)) {
+    const Step &step = item.steps.back();
+    isl::aff start = step.getCounter();
+    if (step.strip > 1)
+      start = start.scale(step.strip).add_constant(step.origin);
+    isl::aff end = start.add_constant(step.strip);
+    const Loop &own = *item.find(loop);
+    item.domain = item.domain.intersect(
+        side < 0 ? own.counter.lt_set(start)
+        : side > 0
+            ? own.counter.ge_set(end)
+            : own.counter.ge_set(start).intersect(own.counter.lt_set(end)));
+    if (side == 0 && own.dim >= 0)
+      item.extents[own.dim] =
+          std::min<double>(item.extents[own.dim], step.strip);
+    if (!item.domain.is_empty().is_true())
+      occupied.push_back(index);
+  }
+  for (const Edge &edge : problem.edges) {
+    isl::map pairs = edge.pairs.intersect_domain(part.items[edge.from].domain)
+                         .intersect_range(part.items[edge.to].domain);
+    if (!pairs.is_empty().is_true())
+      part.edges.push_back({edge.from, edge.to, pairs});
+  }
+  return part.select(occupied);
+}
+
+/// The side never goes down along a dependence, so sides can run in order.
+void Cutter::cut(const Problem &problem, ArrayRef<unsigned> loops) {
+  if (loops.empty())
+    return result.append(planPart(problem));
+  SmallVector<Problem, 3> sides;
+  for (int side : {-1, 0, 1})
+    if (Problem part = getSide(problem, loops.front(), side);
+        !part.items.empty())
+      sides.push_back(std::move(part));
+  // What lies before the block and what lies after it share the range.
+  if (sides.size() == 3)
+    for (Problem *part : {&sides.front(), &sides.back()})
+      for (Item &item : part->items)
+        if (int dim = item.find(loops.front())->dim; dim >= 0)
+          item.extents[dim] = std::ceil(item.extents[dim] / 2);
+  for (const Problem &part : sides)
+    cut(part, loops.drop_front());
+}
+
+/// A loop along which the heaviest item updates one element again and again.
+static std::optional<unsigned> findUpdateLoop(const Problem &problem) {
+  const Item &heaviest = problem.getHeaviest();
+  for (const Loop &loop : heaviest.loops)
+    for (const Recurrence &recurrence : heaviest.work->recurrences)
+      if (recurrence.accumulates && (recurrence.dims & dimBit(loop.dim)))
+        return loop.id;
+  return std::nullopt;
+}
+
+/// Whether an access indexes with `pivot` what the write indexes with another
+/// loop, as the rows and columns of a factorization do.
+static bool readsAtPivot(const Item &item, unsigned pivot) {
+  Dims bit = dimBit(item.find(pivot)->dim);
+  for (const Walk &write : item.work->walks)
+    for (const Walk &read : item.work->walks)
+      if (AccessOp(write.access).isWrite() && (read.dims & bit) &&
+          AccessOp(read.access).getHandle() ==
+              AccessOp(write.access).getHandle())
+        return true;
+  return false;
+}
+
+Sequence scop::planBlocks(const Problem &original, Planner planPart) {
+  constexpr size_t maxDepth = 4;
+  std::optional<unsigned> pivot = findUpdateLoop(original);
+  if (original.hasOpenScalars() || !pivot ||
+      original.getHeaviest().loops.size() > maxDepth ||
+      !readsAtPivot(original.getHeaviest(), *pivot))
+    return {};
+
+  // Loops that are not permutable as a whole may be so at each single value.
+  std::optional<Problem> permutable = makePermutable(original);
+  const Problem &problem = permutable ? *permutable : original;
+  pivot = findUpdateLoop(problem);
+  if (!pivot || !isPerfect(problem) || !problem.canPlace(*pivot))
+    return {};
+  Problem block = problem.place(*pivot, permutable ? blockSize : 1);
+  SmallVector<unsigned> carriers;
+  for (unsigned loop : block.getCommonLoops()) {
+    if (!block.canPlace(loop))
+      return {};
+    if (loop != pivot && !block.isParallel(loop))
+      carriers.push_back(loop);
+  }
+  if (carriers.empty() || carriers.size() > 2)
+    return {};
+
+  Cutter cutter{planPart, {}};
+  cutter.cut(block, carriers);
+  if (cutter.result.plans.empty())
+    return {};
+  Sequence whole = problem.price(wrapInLoop(std::move(cutter.result.plans)));
+  whole.techniques = cutter.result.techniques;
+  whole.note("blocked");
+  return whole;
+}
+
+Sequence scop::planWavefront(const Problem &problem) {
+  SmallVector<unsigned> loops = problem.getCommonLoops();
+  if (loops.size() != 2 || !isPerfect(problem) || problem.hasOpenScalars() ||
+      !problem.canPlace(loops[0]) || problem.isParallel(loops[0]))
+    return {};
+  unsigned row = loops[0], front = loops[1];
+
+  // Lag each row until the fronts carry every dependence between rows.
+  constexpr unsigned maxLag = 4;
+  Problem skewed{problem.setting, problem.items, problem.edges};
+  for (unsigned lag = 1; lag <= maxLag; ++lag) {
+    for (Item &item : skewed.items) {
+      item.loops[1].counter = item.loops[1].counter.add(item.loops[0].counter);
+      item.loops[1].isParallelAsWritten = false;
+    }
+    skewed.directions.clear();
+    if (!skewed.canPlace(front) || !skewed.place(front).isParallel(row))
+      continue;
+
+    Sequence best;
+    for (unsigned rows : {2, 4, 8}) {
+      std::vector<Item> items = skewed.items;
+      for (Item &item : items) {
+        item.place(row, rows, problem.getOrigin(row));
+        item.place(front);
+        item.place(row);
+      }
+      best.consider(problem.price(wrapInLoop(
+          wrapInLoop(wrapInLoop(nestAsWritten(std::move(items)), {1, rows})))));
+    }
+    best.techniques = {"skewed", "jammed"};
+    return best;
+  }
+  return {};
+}

@@ -1,0 +1,386 @@
+// Prices a plan: the slower of its arithmetic and its cache misses, plus a part
+// of the other. The figures need only rank plans.
+
+#include "Plan.h"
+
+#include <map>
+
+using namespace mlir;
+using namespace mlir::scop;
+using Kind = Task::Kind;
+
+static constexpr double lineBytes = 64;
+/// Bytes per cycle into the first and the second level of cache.
+static constexpr double l1Bandwidth = 48, l2Bandwidth = 14;
+/// Prefetchers need this many bytes of a run before they keep up.
+static constexpr double prefetchBytes = 384;
+/// Ops that a core looks ahead, which lets short chains overlap.
+static constexpr double lookAhead = 160;
+static constexpr double loopEntryCycles = 4, forkCycles = 8000;
+static constexpr double assumedThreads = 4;
+
+namespace {
+/// The instances of a statement that one trip of its innermost loop runs.
+struct Tile {
+  int vectorDim = -1;
+  double lanes = 1;
+  /// Copies along each dimension that has several.
+  SmallVector<std::pair<int, double>, 2> copies;
+
+  double getCopies(Dims dims) const {
+    double count = 1;
+    for (auto [dim, own] : copies)
+      count *= dims & dimBit(dim) ? own : 1;
+    return count;
+  }
+};
+
+/// What one trip asks of a core.
+struct Demand {
+  double slots = 0, loads = 0, stores = 0, latency = 0, registers = 0;
+
+  double getOps() const { return slots + loads + stores; }
+};
+
+using Leaves = SmallVector<const Plan *>;
+
+class Estimator {
+public:
+  Estimator(unsigned depth, const Target &target, bool llvmVectorizes)
+      : rootDepth(depth), target(target), llvmVectorizes(llvmVectorizes) {}
+
+  double getArithmetic(ArrayRef<Plan> plans);
+  double getMisses(ArrayRef<Plan> plans, unsigned depth, double cacheBytes,
+                   double startBytes);
+
+private:
+  double getRuns(const Item &item, unsigned depth) const;
+  Demand getDemand(const Plan &leaf, const Tile &tile, int innerDim,
+                   double innerTrips) const;
+  double getLeafCycles(ArrayRef<const Plan *> leaves, bool vectorizeInnermost);
+  double getPackCycles(const Plan &leaf) const;
+  double getBytes(const Leaves &leaves, unsigned depth, double startBytes,
+                  bool perRun) const;
+
+  unsigned rootDepth;
+  const Target &target;
+  bool llvmVectorizes;
+  /// Of the loops from the root down to the plans being priced.
+  SmallVector<LoopMarks> marks;
+};
+} // namespace
+
+static bool isPacked(const Plan &leaf, unsigned task) {
+  return llvm::any_of(leaf.packs, [&](const Pack &pack) {
+    return llvm::is_contained(pack.tasks, task);
+  });
+}
+
+static bool isPackRoot(const Plan &leaf, unsigned task) {
+  return llvm::any_of(leaf.packs, [&](const Pack &pack) {
+    return llvm::is_contained(pack.roots, task);
+  });
+}
+
+/// How often the code under `depth` loops runs.
+double Estimator::getRuns(const Item &item, unsigned depth) const {
+  double runs = 1;
+  for (unsigned level = rootDepth; level < depth; ++level)
+    runs *= item.steps[level].trips;
+  return runs;
+}
+
+Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
+                            double innerTrips) const {
+  const Workload &work = *leaf.item->work;
+  auto getWidth = [&](Dims dims, unsigned bits) {
+    return dims & dimBit(tile.vectorDim)
+               ? std::ceil(tile.lanes * bits / target.vectorBits)
+               : 1.0;
+  };
+  Demand demand;
+  Dims tileDims = dimBit(tile.vectorDim);
+  for (auto [dim, copies] : tile.copies)
+    tileDims |= dimBit(dim);
+  double shared = 0;
+  for (auto [index, task] : llvm::enumerate(work.tasks)) {
+    bool isVector = task.dims & dimBit(tile.vectorDim);
+    double width = getWidth(task.dims, task.bits);
+    double count = tile.getCopies(task.dims);
+    // Vectors that several copies use stay in registers meanwhile.
+    if (task.kind == Kind::Load && isVector && (~task.dims & tileDims))
+      shared = std::max(shared, count * width);
+    if (!(task.dims & dimBit(innerDim)))
+      count /= innerTrips;
+    if (isPacked(leaf, index)) {
+      demand.loads += isPackRoot(leaf, index) ? count * width : 0;
+      continue;
+    }
+
+    switch (task.kind) {
+    case Kind::Free:
+      break;
+    case Kind::Arithmetic:
+      demand.slots += count * width * task.slots;
+      break;
+    case Kind::Division:
+      demand.slots += count * width * task.slots *
+                      (isVector ? std::max(1.0, target.vectorBits / 384.0) : 1);
+      break;
+    case Kind::Call:
+      demand.slots += count * (isVector ? tile.lanes * 1.1 : 1) * task.slots;
+      break;
+    case Kind::Load:
+    case Kind::Store: {
+      const Walk &walk = work.walks[task.walk];
+      double &transfers =
+          task.kind == Kind::Load ? demand.loads : demand.stores;
+      int64_t gap =
+          walk.getStride(tile.vectorDim).value_or(0) / walk.elementBytes;
+      if (!isVector) {
+        transfers += count;
+      } else if (walk.isContiguous(tile.vectorDim)) {
+        // Unaligned vectors often straddle two lines.
+        transfers += count * width * (1 + target.vectorBits / 1024.0);
+      } else if (target.hasMasks && gap > 1 && gap <= maxShuffledStride) {
+        transfers += count * width * gap * 2;
+        demand.slots += count * width * gap;
+      } else {
+        transfers += count * tile.lanes;
+        demand.slots += count * tile.lanes * 1.5;
+      }
+      break;
+    }
+    }
+  }
+
+  demand.registers = shared;
+  for (const Recurrence &recurrence : work.recurrences) {
+    if (!(recurrence.dims & dimBit(innerDim)))
+      continue;
+    demand.latency = std::max(demand.latency, recurrence.latency);
+    demand.registers +=
+        tile.getCopies(~Dims(0)) * getWidth(~Dims(0), recurrence.bits);
+  }
+  return demand;
+}
+
+/// `leaves` share their innermost loop, so their chains overlap.
+double Estimator::getLeafCycles(ArrayRef<const Plan *> leaves,
+                                bool vectorizeInnermost) {
+  double busy = 0, waiting = 0, entering = 0, registers = 0;
+  for (const Plan *leaf : leaves) {
+    const Item &item = *leaf->item;
+    SmallVector<LoopMarks> own = marks;
+    if (vectorizeInnermost)
+      own.back() = {target.vectorBits / item.work->bits, 1, false};
+
+    Tile tile;
+    int innerDim = -1;
+    double trips = 1, innerTrips = 1;
+    for (auto [step, mark] :
+         llvm::zip(ArrayRef(item.steps).drop_front(rootDepth), own)) {
+      if (mark.lanes > 1) {
+        tile.vectorDim = step.loop.dim;
+        tile.lanes = mark.lanes;
+      }
+      if (mark.copies > 1)
+        tile.copies.emplace_back(step.loop.dim, mark.copies);
+      double width = mark.lanes * mark.copies;
+      double own = width == 1 ? step.trips : std::ceil(step.trips / width);
+      trips *= own;
+      if (own > 1) {
+        innerDim = step.loop.dim;
+        innerTrips = own;
+      }
+    }
+
+    Demand demand = getDemand(*leaf, tile, innerDim, innerTrips);
+    double cycles = std::max({demand.slots / 2, demand.loads / 2, demand.stores,
+                              demand.getOps() / 4.5});
+    double overlap =
+        std::clamp(lookAhead / (innerTrips * (demand.getOps() + 2)), 1.0, 8.0);
+    busy += trips * (cycles + 0.25 + demand.getOps() / 50);
+    if (!vectorizeInnermost)
+      waiting = std::max(waiting, trips * demand.latency / overlap);
+    entering = std::max(entering, trips / innerTrips * loopEntryCycles);
+    // Each spilled register is stored and loaded on every trip.
+    registers += demand.registers;
+    double spare = target.vectorRegisters - (target.hasFma ? 2 : 3);
+    busy += trips * std::max(0.0, registers - spare) * 1.5;
+  }
+  return std::max(busy, waiting) + 0.1 * std::min(busy, waiting) + entering;
+}
+
+double Estimator::getPackCycles(const Plan &leaf) const {
+  const Item &item = *leaf.item;
+  double lanes = target.vectorBits / item.work->bits, cycles = 0;
+  for (const Pack &pack : leaf.packs) {
+    Dims dims = 0;
+    double perElement = 0;
+    for (unsigned index : pack.tasks) {
+      const Task &task = item.work->tasks[index];
+      dims |= task.dims;
+      if (task.kind == Kind::Load)
+        perElement += item.work->walks[task.walk].isContiguous(pack.dim)
+                          ? 3 / lanes
+                          : 1.5;
+      perElement += task.slots / 2 / (task.kind == Kind::Call ? 1 : lanes);
+    }
+    double elements = getRuns(item, pack.depth);
+    for (const Step &step : ArrayRef(item.steps).drop_front(pack.depth))
+      elements *= dims & dimBit(step.loop.dim) ? step.trips : 1;
+    cycles += elements * perElement;
+  }
+  return cycles;
+}
+
+/// Whether LLVM would vectorize the innermost loop of `leaf` by itself.
+static bool suitsLLVM(const Plan *leaf) {
+  const Item &item = *leaf->item;
+  const Loop &loop = item.steps.back().loop;
+  auto carried =
+      llvm::make_filter_range(item.work->recurrences, [&](const Recurrence &r) {
+        return r.dims & dimBit(loop.dim);
+      });
+  bool isReduction =
+      !carried.empty() && llvm::all_of(carried, [](const Recurrence &r) {
+        return r.isReorderable;
+      });
+  return item.work->suitsLLVM && (loop.isParallelAsWritten || isReduction);
+}
+
+double Estimator::getArithmetic(ArrayRef<Plan> plans) {
+  double cycles = 0;
+  Leaves leaves;
+  for (const Plan &plan : plans) {
+    if (plan.item) {
+      leaves.push_back(&plan);
+      cycles += getPackCycles(plan);
+      continue;
+    }
+    marks.push_back(plan.marks);
+    double inner = getArithmetic(plan.children);
+    marks.pop_back();
+    if (plan.marks.parallel) {
+      const Plan *first = &plan;
+      while (!first->item)
+        first = &first->children.front();
+      inner = inner / assumedThreads +
+              forkCycles * getRuns(*first->item, rootDepth + marks.size());
+    }
+    cycles += inner;
+  }
+
+  double own = getLeafCycles(leaves, false);
+  if (llvmVectorizes && !marks.empty() && leaves.size() == plans.size() &&
+      marks.back().copies == 1 && llvm::all_of(leaves, suitsLLVM) &&
+      llvm::all_of(marks, [](LoopMarks m) { return m.lanes == 1; }))
+    own = std::min(own, getLeafCycles(leaves, true));
+  return cycles + own;
+}
+
+/// The bytes of the lines that `walk` touches while the dimensions run over
+/// `extents`, with `startBytes` more for each separate run of them.
+static double getFootprint(const Walk &walk, ArrayRef<double> extents,
+                           double startBytes, bool isDense) {
+  double points = 1;
+  for (auto [dim, extent] : llvm::enumerate(extents))
+    points *= walk.dims & dimBit(dim) ? extent : 1;
+  if (isDense)
+    return points * walk.elementBytes;
+  // Indirect accesses tend to stay near each other.
+  if (walk.factors.empty())
+    return std::min(points * walk.elementBytes * 2, 1e6);
+
+  // From the smallest stride up, a subscript lengthens the run or repeats it.
+  SmallVector<std::pair<double, double>> axes;
+  for (auto [row, stride] : llvm::zip(walk.factors, walk.strides)) {
+    double span = 1;
+    for (auto [factor, extent] : llvm::zip(row, extents))
+      span += std::abs(factor) * (extent - 1);
+    axes.emplace_back(stride ? std::abs(*stride) : 1e18, span);
+  }
+  llvm::sort(axes);
+  double run = walk.elementBytes, runs = 1;
+  for (auto [stride, span] : axes) {
+    if (runs == 1 && stride <= std::max(run * 1.25, lineBytes))
+      run += stride * (span - 1);
+    else
+      runs *= span;
+  }
+  return std::min(runs *
+                      (std::max(run + lineBytes / 4, lineBytes) + startBytes),
+                  points * (lineBytes + startBytes));
+}
+
+/// What the loops from `depth` inward touch: in one run of them, or summed over
+/// all their runs.
+double Estimator::getBytes(const Leaves &leaves, unsigned depth,
+                           double startBytes, bool perRun) const {
+  // Accesses that differ only by constants mostly share their lines.
+  using Key = std::pair<StringRef, SmallVector<unsigned>>;
+  std::map<Key, double> footprints;
+  for (const Plan *leaf : leaves) {
+    const Item &item = *leaf->item;
+    SmallVector<double> extents(item.extents.size(), 1);
+    for (const Step &step : ArrayRef(item.steps).drop_front(depth))
+      if (step.loop.dim >= 0)
+        extents[step.loop.dim] *= step.trips;
+    for (auto [index, task] : llvm::enumerate(item.work->tasks)) {
+      if (task.walk < 0)
+        continue;
+      const Walk &walk = item.work->walks[task.walk];
+      Key key{AccessOp(walk.access).getStorage().getName(), {}};
+      for (const auto &row : walk.factors)
+        for (const Step &step : ArrayRef(item.steps).drop_front(depth))
+          if (step.loop.dim >= 0 && row[step.loop.dim] != 0 && step.strip == 1)
+            key.second.push_back(step.loop.id);
+      bool isDense = llvm::any_of(leaf->packs, [&](const Pack &pack) {
+        return depth >= pack.depth && llvm::is_contained(pack.tasks, index);
+      });
+      double bytes = getFootprint(walk, extents, startBytes, isDense) *
+                     (perRun ? 1 : getRuns(item, depth));
+      footprints[key] = std::max(footprints[key], bytes);
+    }
+  }
+  return llvm::sum_of(llvm::make_second_range(footprints));
+}
+
+static void collectLeaves(ArrayRef<Plan> plans, Leaves &leaves) {
+  for (const Plan &plan : plans) {
+    if (plan.item)
+      leaves.push_back(&plan);
+    collectLeaves(plan.children, leaves);
+  }
+}
+
+/// The bytes that enter a cache. A loop loads each line once if the cache holds
+/// what one of its iterations touches.
+double Estimator::getMisses(ArrayRef<Plan> plans, unsigned depth,
+                            double cacheBytes, double startBytes) {
+  double bytes = 0;
+  for (const Plan &plan : plans) {
+    Leaves leaves;
+    collectLeaves(plan, leaves);
+    // Separate runs may fall into the same sets, and so take more room.
+    if (plan.item ||
+        getBytes(leaves, depth + 1, lineBytes, true) <= cacheBytes * 0.75)
+      bytes += getBytes(leaves, depth, startBytes, false);
+    else
+      bytes += getMisses(plan.children, depth + 1, cacheBytes, startBytes);
+  }
+  return bytes;
+}
+
+double scop::estimateCycles(ArrayRef<Plan> plans, unsigned depth,
+                            const Target &target, bool llvmVectorizes) {
+  Estimator estimator(depth, target, llvmVectorizes);
+  double arithmetic = estimator.getArithmetic(plans);
+  double memory =
+      estimator.getMisses(plans, depth, target.l1Bytes, lineBytes / 2) /
+          l1Bandwidth +
+      estimator.getMisses(plans, depth, target.l2Bytes, prefetchBytes) /
+          l2Bandwidth;
+  return std::max(arithmetic, memory) + 0.3 * std::min(arithmetic, memory);
+}

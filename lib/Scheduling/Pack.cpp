@@ -1,0 +1,275 @@
+#include "ScopDialect/Analysis/Dependences.h"
+#include "ScopDialect/Scheduling/Locality.h"
+#include "mlir/IR/IRMapping.h"
+#include "llvm/ADT/SetVector.h"
+
+#include <isl/aff.h>
+
+using namespace mlir;
+using namespace mlir::scop;
+
+static isl::multi_aff dropOutputs(isl::multi_aff function, unsigned first,
+                                  unsigned count) {
+  return isl::manage(
+      isl_multi_aff_drop_dims(function.release(), isl_dim_out, first, count));
+}
+
+namespace {
+class Packer {
+public:
+  Packer(Model &model, ArrayRef<Value> values, unsigned depth)
+      : model(model), values(values), depth(depth),
+        statement(dyn_cast<StmtOp>(
+            Value(values.front()).getParentBlock()->getParentOp())) {}
+
+  LogicalResult run(int contiguousDim, unsigned lanes);
+
+private:
+  LogicalResult collect(Value value);
+  bool isOverwritten(AccessOp read);
+  isl::multi_aff getCounters();
+  SmallVector<unsigned> getUsedLoops(int contiguousDim);
+  isl::map getPoints(ArrayRef<unsigned> loops);
+  isl::multi_aff getSlots(const isl::set &points);
+  void exposeStrips();
+  void schedule(StmtOp copy, const isl::set &points, unsigned lanes);
+
+  Model &model;
+  ArrayRef<Value> values;
+  unsigned depth;
+  StmtOp statement;
+  /// What the values are computed from, operands first.
+  llvm::SetVector<Operation *> slice;
+  SmallVector<AccessOp> reads;
+};
+} // namespace
+
+LogicalResult Packer::collect(Value value) {
+  Operation *op = value.getDefiningOp();
+  if (value.getParentBlock() != statement.getBody() || slice.contains(op))
+    return success();
+  if (auto read = dyn_cast_if_present<ReadOp>(op)) {
+    AccessOp access = read;
+    if (!access.isCertain() || model.isPartial(access) || isOverwritten(access))
+      return failure();
+    reads.push_back(access);
+  } else if (!op || op->getNumRegions() != 0 || !isMemoryEffectFree(op)) {
+    return failure();
+  }
+  for (Value operand : op->getOperands())
+    if (failed(collect(operand)))
+      return failure();
+  slice.insert(op);
+  return success();
+}
+
+/// Whether, after the place of the copying, a write comes before `read`.
+bool Packer::isOverwritten(AccessOp read) {
+  auto getOuter = [&](StmtOp owner) {
+    return sliceRange(model.getCounters(owner), 0, depth);
+  };
+  return llvm::any_of(
+      getAccesses(model, read.getStorage()), [&](AccessOp write) {
+        StmtOp writer = write.getStatement();
+        return write.isWrite() &&
+               model.getCommonDepth(writer, statement) > depth &&
+               !getConflicts(model, write, read)
+                    .is_disjoint(getOuter(writer).apply_range(
+                        getOuter(statement).reverse()))
+                    .is_true();
+      });
+}
+
+/// The statement's counters as the schedule writes them; null if they are not
+/// one function.
+isl::multi_aff Packer::getCounters() {
+  ScheduleNode root = model.getSchedule();
+  for (ScheduleNode *leaf : root.getLeaves())
+    if (leaf->statement == statement)
+      return findSingleFunction(leaf->counters);
+  return {};
+}
+
+/// The loops from `depth` inward that the reads move with, as the buffer orders
+/// them.
+SmallVector<unsigned> Packer::getUsedLoops(int contiguousDim) {
+  isl::multi_aff counters = getCounters();
+  SmallVector<unsigned> loops, last;
+  for (unsigned loop = depth; loop < countOf(counters.size()); ++loop) {
+    isl::aff counter = counters.at(loop);
+    if (counter.involves_locals().is_true())
+      continue;
+    for (int dim = 0; dim < int(statement.getBody()->getNumArguments()); ++dim)
+      if (isl_aff_involves_dims(counter.get(), isl_dim_in, dim, 1) &&
+          llvm::any_of(reads, [&](AccessOp read) {
+            return read.getRelationAttr() &&
+                   model.parse(read.getRelationAttr())
+                       .involves_dims(isl::dim::in, dim, 1)
+                       .is_true();
+          })) {
+        (dim == contiguousDim ? last : loops).push_back(loop);
+        break;
+      }
+  }
+  loops.append(last);
+  return loops;
+}
+
+/// { S[i] -> [outer counters, counters of `loops`] }, not restricted to S.
+isl::map Packer::getPoints(ArrayRef<unsigned> loops) {
+  isl::multi_aff all = getCounters();
+  isl::map points =
+      isl::map::from_domain(isl::set::universe(all.space().domain()));
+  SmallVector<unsigned> chosen = llvm::to_vector(llvm::seq(depth));
+  llvm::append_range(chosen, loops);
+  for (unsigned loop : chosen)
+    points = points.flat_range_product(isl::map::from_aff(all.at(loop)));
+  return points;
+}
+
+/// { [outer, inner] -> [inner - start(outer)] }, for each inner counter that
+/// stays in a window of constant size; the others are their own subscripts.
+isl::multi_aff Packer::getSlots(const isl::set &points) {
+  unsigned rank = getRank(points);
+  isl::multi_aff identity = points.space().identity_multi_aff_on_domain();
+  isl::multi_aff slots = dropOutputs(identity, 0, depth);
+  isl::multi_aff outer = dropOutputs(identity, depth, rank - depth);
+  isl::map windows = isl::map::from_range(points).move_dims(
+      isl::dim::in, 0, isl::dim::out, 0, depth);
+  for (unsigned dim = 0; dim < rank - depth; ++dim) {
+    isl::fixed_box box =
+        sliceRange(windows, dim, 1).range_simple_fixed_box_hull();
+    if (box.is_valid().is_true())
+      slots = slots.set_at(
+          dim, slots.at(dim).sub(box.offset().at(0).pullback(outer)));
+  }
+  return slots;
+}
+
+/// Gives the statement a dimension for each outer counter that divides. With
+/// them, subscripts that count from the start of a strip are linear.
+void Packer::exposeStrips() {
+  isl::set domain = model.getDomain(statement);
+  isl::multi_aff counters = getCounters();
+  std::string name = getName(domain);
+  unsigned rank = getRank(domain);
+  SmallVector<unsigned> strips;
+  for (unsigned loop = 0; loop < depth; ++loop)
+    if (counters.at(loop).involves_locals().is_true())
+      strips.push_back(loop);
+  if (strips.empty())
+    return;
+
+  isl::space space =
+      withName(domain.add_dims(isl::dim::set, strips.size()), name).space();
+  isl::multi_aff identity = space.identity_multi_aff_on_domain();
+  isl::multi_aff shorten =
+      dropOutputs(identity, rank, strips.size()).set_range_tuple(name);
+  counters = counters.pullback(shorten);
+  domain = domain.preimage(shorten);
+  for (auto [index, loop] : llvm::enumerate(strips)) {
+    domain =
+        domain.intersect(counters.at(loop).eq_set(identity.at(rank + index)));
+    counters = counters.set_at(loop, identity.at(rank + index));
+    statement.getBody()->addArgument(
+        IntegerType::get(statement.getContext(), 64), statement.getLoc());
+  }
+
+  ScheduleNode root = model.getSchedule();
+  for (ScheduleNode *leaf : root.getLeaves())
+    if (leaf->statement == statement)
+      leaf->counters = isl::map::from_multi_aff(counters);
+  model.setDomain(statement, domain.detect_equalities());
+  auto lengthen = [&](MapAttr attr) {
+    return attr ? model.getAttr(model.parse(attr).preimage_domain(shorten))
+                : attr;
+  };
+  for (AccessOp access : statement.getAccesses()) {
+    access.setRelationAttr(lengthen(access.getRelationAttr()));
+    access.setOriginalAttr(lengthen(access.getOriginalAttr()));
+  }
+  model.setSchedule(root);
+}
+
+void Packer::schedule(StmtOp copy, const isl::set &points, unsigned lanes) {
+  ScheduleNode nest = ScheduleNode::leaf(
+      copy, withRangeName(getIdentity(isl::set::universe(points.space())), ""));
+  for (unsigned loop = getRank(points); loop > depth; --loop)
+    nest = ScheduleNode::loop({nest}, {loop == getRank(points) ? lanes : 1});
+
+  ScheduleNode root = model.getSchedule(), *parent = &root;
+  for (unsigned level = 0;; ++level) {
+    auto child = llvm::find_if(parent->children, [&](ScheduleNode &node) {
+      return node.findParent(statement);
+    });
+    if (child == parent->children.end())
+      return;
+    if (level == depth) {
+      parent->children.insert(child, nest);
+      return model.setSchedule(root);
+    }
+    parent = &*child;
+  }
+}
+
+LogicalResult Packer::run(int contiguousDim, unsigned lanes) {
+  if (!statement || depth >= model.getCommonDepth(statement, statement) ||
+      getCounters().is_null())
+    return failure();
+  for (Value value : values)
+    if (value.getParentBlock() != statement.getBody() ||
+        !getByteSize(statement, value.getType()) || failed(collect(value)))
+      return failure();
+  SmallVector<unsigned> loops = getUsedLoops(contiguousDim);
+  if (loops.empty())
+    return failure();
+
+  std::string name = model.getFreshName("Pack");
+  isl::map toPoints = withRangeName(getPoints(loops), name);
+  isl::set points = model.getDomain(statement).apply(toPoints).coalesce();
+  SmallVector<isl::map> sources;
+  for (AccessOp read : reads) {
+    sources.push_back(model.getRelation(read).apply_domain(toPoints));
+    if (!sources.back().is_single_valued().is_true())
+      return failure();
+  }
+
+  StmtOp copy = model.createStatement(statement.getLoc(), points);
+  auto builder = OpBuilder::atBlockEnd(copy.getBody());
+  IRMapping mapping;
+  for (Operation *op : slice)
+    builder.clone(*op, mapping);
+  for (auto [read, source] : llvm::zip(reads, sources)) {
+    auto twin = mapping.lookup(read.getValue()).getDefiningOp<AccessOp>();
+    twin.setOriginalAttr(nullptr);
+    model.setRelation(twin, source);
+  }
+  schedule(copy, points, lanes);
+
+  exposeStrips();
+  isl::multi_aff slots = getSlots(withName(points, ""));
+  isl::map fromCopy = withDomainName(isl::map::from_multi_aff(slots), name);
+  isl::map fromUser = isl::map::from_multi_aff(
+      slots.pullback(findSingleFunction(getPoints(loops))));
+  for (Value value : values) {
+    Location loc = value.getLoc();
+    BufferOp buffer =
+        model.createBuffer(loc, "packed", value.getType(), loops.size());
+    builder.setInsertionPointToEnd(copy.getBody());
+    model.createWrite(builder, loc, mapping.lookup(value), buffer,
+                      withRangeName(fromCopy, buffer.getName()));
+    builder.setInsertionPointAfterValue(value);
+    value.replaceAllUsesWith(model.createRead(
+        builder, loc, buffer, withRangeName(fromUser, buffer.getName())));
+  }
+  for (Operation *op : llvm::reverse(slice))
+    if (op->use_empty())
+      op->erase();
+  return success();
+}
+
+LogicalResult scop::packValues(Model &model, ArrayRef<Value> values,
+                               unsigned depth, int contiguousDim,
+                               unsigned lanes) {
+  return Packer(model, values, depth).run(contiguousDim, lanes);
+}

@@ -1,0 +1,110 @@
+// A candidate schedule, cheap enough to build and to price by the hundred.
+
+#ifndef SCOP_SCHEDULING_PLAN_H
+#define SCOP_SCHEDULING_PLAN_H
+
+#include "ScopDialect/Analysis/Target.h"
+#include "Workload.h"
+
+namespace mlir::scop {
+
+/// A loop that the planner has yet to place, as one statement sees it.
+struct Loop {
+  /// The same for all statements in the loop.
+  unsigned id = 0;
+  isl::aff counter;
+  /// The dimension of the domain that it runs over; -1 if none.
+  int dim = -1;
+  /// Whether that dimension goes down as the counter goes up.
+  bool descends = false;
+  /// Whether its iterations are independent where the source has it.
+  bool isParallelAsWritten = false;
+
+  static Loop get(unsigned id, isl::aff counter);
+};
+
+/// A placed loop. With a `strip` it counts floor((counter - origin) / strip).
+struct Step {
+  Loop loop;
+  int64_t strip = 1;
+  int64_t origin = 0;
+  bool isReversed = false;
+  /// An estimate.
+  double trips = 1;
+
+  isl::aff getCounter() const;
+};
+
+/// Instances of one statement on their way into a schedule.
+struct Item {
+  const Workload *work = nullptr;
+  isl::set domain;
+  /// Outermost first.
+  SmallVector<Step, 0> steps;
+  /// In the order of the source.
+  SmallVector<Loop, 0> loops;
+  /// An estimate of how far each dimension runs within the steps so far.
+  SmallVector<double> extents;
+
+  const Loop *find(unsigned id) const;
+  double getTrips(unsigned id) const;
+  double getCount() const;
+  /// Places a loop, or only its strips if `strip` is above one.
+  void place(unsigned id, int64_t strip = 1, int64_t origin = 0);
+  /// { S[i] -> [c0, c1, ...] } for the steps so far.
+  isl::map getCounters() const;
+};
+
+/// Values of a statement that are computed ahead into a dense buffer.
+struct Pack {
+  /// Indices of tasks.
+  SmallVector<unsigned> roots;
+  /// The tasks that the statement is then spared, the roots included.
+  SmallVector<unsigned> tasks;
+  /// The number of loops around the copying.
+  unsigned depth = 0;
+  /// The dimension that is contiguous in the buffer.
+  int dim = -1;
+};
+
+/// A tree like `ScheduleNode`.
+struct Plan {
+  /// Set for a leaf, with all its loops placed.
+  std::optional<Item> item;
+  SmallVector<Pack, 0> packs;
+
+  LoopMarks marks;
+  std::vector<Plan> children;
+};
+
+/// Plans that run one after the other.
+struct Sequence {
+  std::vector<Plan> plans;
+  /// An estimate for one iteration of the loops around them.
+  double cycles = std::numeric_limits<double>::infinity();
+  /// What was done, in the words of a remark.
+  SmallVector<StringRef> techniques;
+
+  void append(Sequence other);
+  void note(StringRef technique);
+  /// Takes `other` if it is faster by a margin, since later ones are fancier.
+  void consider(Sequence other);
+};
+
+/// The loops that `items` have left, nested as in the source.
+std::vector<Plan> nestAsWritten(std::vector<Item> items);
+
+/// A single loop around `body`, whose leaves have placed it.
+std::vector<Plan> wrapInLoop(std::vector<Plan> body, LoopMarks marks = {});
+
+/// The cycles that `plans` take, under `depth` loops that the caller placed.
+/// `llvmVectorizes` says whether to count on that for plain innermost loops.
+double estimateCycles(ArrayRef<Plan> plans, unsigned depth,
+                      const Target &target, bool llvmVectorizes = true);
+
+/// Makes `plans` the region's schedule, with its packing and its accumulators.
+void applyPlans(Model &model, ArrayRef<Plan> plans, const Target &target);
+
+} // namespace mlir::scop
+
+#endif

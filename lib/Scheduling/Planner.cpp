@@ -1,0 +1,138 @@
+// The search over loop structures. Each level either distributes the items, or
+// keeps them together: as written, in a register tile, or under an outer loop.
+
+#include "Problem.h"
+
+using namespace mlir;
+using namespace mlir::scop;
+
+/// After so many problems, the rest get only the plans that need no search.
+static constexpr unsigned maxEffort = 160;
+/// Rows that a strip hands from one distributed statement to the next.
+static constexpr int64_t sharedRows = 8;
+
+Sequence scop::planAsWritten(const Problem &problem) {
+  return problem.price(nestAsWritten(problem.items));
+}
+
+namespace {
+class Search {
+public:
+  Sequence plan(const Problem &problem);
+
+private:
+  Sequence planFlat(const Problem &problem);
+  Sequence planCycle(const Problem &problem);
+  Sequence planUnder(const Problem &problem, unsigned loop, int64_t strip = 1);
+  Sequence planGroups(const Problem &problem,
+                      ArrayRef<SmallVector<unsigned>> groups);
+
+  unsigned effort = 0;
+  /// Strips are not cut again.
+  bool inStrip = false;
+};
+} // namespace
+
+/// The items stay together, and there is no search further in.
+Sequence Search::planFlat(const Problem &problem) {
+  Sequence best = planAsWritten(problem);
+  best.consider(planTile(problem));
+  return best;
+}
+
+Sequence Search::planUnder(const Problem &problem, unsigned loop,
+                           int64_t strip) {
+  if (effort > maxEffort || !problem.canPlace(loop))
+    return {};
+  bool wasInStrip = std::exchange(inStrip, inStrip || strip > 1);
+  Sequence inner = plan(problem.place(loop, strip));
+  inStrip = wasInStrip;
+  Sequence whole = problem.price(wrapInLoop(std::move(inner.plans)));
+  whole.techniques = inner.techniques;
+  return whole;
+}
+
+/// For items that cannot be distributed.
+Sequence Search::planCycle(const Problem &problem) {
+  Sequence best = planFlat(problem);
+  SmallVector<unsigned> common = problem.getCommonLoops();
+  const Item &heaviest = problem.getHeaviest();
+  if (common.empty() || heaviest.loops.size() < 2)
+    return best;
+
+  // Placing a loop that carries dependences may free the others, and placing
+  // any loop may let the items be distributed.
+  auto *carrier = llvm::find_if(
+      common, [&](unsigned loop) { return !problem.isParallel(loop); });
+  size_t parallelCount = llvm::count_if(
+      common, [&](unsigned loop) { return problem.isParallel(loop); });
+  size_t writtenDims = 0;
+  for (const Walk &walk : heaviest.work->walks)
+    if (AccessOp(walk.access).isWrite())
+      writtenDims = llvm::count_if(heaviest.loops, [&](const Loop &loop) {
+        return walk.dims & dimBit(loop.dim);
+      });
+  // A lone statement is done once each output it indexes is parallel.
+  if (problem.items.size() == 1 &&
+      parallelCount >= std::max<size_t>(writtenDims, 1))
+    return best;
+
+  bool placesCarrier = carrier != common.end() && problem.canPlace(*carrier);
+  best.consider(planUnder(problem, placesCarrier ? *carrier : common.front()));
+  if (effort > maxEffort || inStrip)
+    return best;
+  best.consider(planWavefront(problem));
+  inStrip = true;
+  best.consider(
+      planBlocks(problem, [&](const Problem &part) { return plan(part); }));
+  inStrip = false;
+  return best;
+}
+
+/// Plans each group, and fuses it with the one before where that is faster.
+Sequence Search::planGroups(const Problem &problem,
+                            ArrayRef<SmallVector<unsigned>> groups) {
+  Sequence done, open;
+  SmallVector<unsigned> members;
+  for (const SmallVector<unsigned> &group : groups) {
+    Sequence own = planCycle(problem.select(group));
+    if (!members.empty()) {
+      llvm::append_range(members, group);
+      llvm::sort(members);
+      Problem both = problem.select(members);
+      if (!both.getCommonLoops().empty()) {
+        Sequence fused = planFlat(both);
+        if (fused.cycles < open.cycles + own.cycles) {
+          open = std::move(fused);
+          continue;
+        }
+      }
+      done.append(std::move(open));
+    }
+    members = group;
+    open = std::move(own);
+  }
+  done.append(std::move(open));
+  return done;
+}
+
+Sequence Search::plan(const Problem &problem) {
+  ++effort;
+  if (problem.setting->model.hasFailed())
+    return planAsWritten(problem);
+  SmallVector<SmallVector<unsigned>> groups = problem.distribute();
+  if (groups.size() == 1)
+    return planCycle(problem);
+
+  Sequence best = planAsWritten(problem);
+  best.consider(planGroups(problem, groups));
+  // Groups that walk the same rows can share them in the cache.
+  SmallVector<unsigned> common = problem.getCommonLoops();
+  if (!common.empty() && !inStrip && problem.getHeaviest().loops.size() == 2)
+    best.consider(planUnder(problem, common.front(), sharedRows));
+  return best;
+}
+
+Sequence scop::planBest(const Problem &problem) {
+  return Search().plan(problem);
+}

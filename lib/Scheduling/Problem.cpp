@@ -1,0 +1,294 @@
+#include "Problem.h"
+
+#include "ScopDialect/Analysis/Dependences.h"
+#include "llvm/ADT/BitVector.h"
+
+#include <isl/aff.h>
+
+using namespace mlir;
+using namespace mlir::scop;
+
+/// The pairs on which `relate` holds between two counters.
+static isl::map compare(isl_map *(*relate)(isl_pw_aff *, isl_pw_aff *),
+                        const isl::aff &from, const isl::aff &to) {
+  return isl::manage(
+      relate(isl::pw_aff(from).release(), isl::pw_aff(to).release()));
+}
+
+/// A guess at trip counts that are known only at run time: deep nests have
+/// short loops.
+static double guessTrips(unsigned depth) {
+  constexpr double guesses[] = {2000, 2000, 2000, 1000, 200, 100, 64};
+  return guesses[std::min<size_t>(depth, std::size(guesses) - 1)];
+}
+
+/// How far `dim` runs while the dimensions before it stay fixed, if that has a
+/// bound; one that only an assumption gives is no estimate.
+static std::optional<int64_t> getKnownExtent(const isl::set &domain,
+                                             unsigned dim) {
+  isl::set head =
+      domain.project_out(isl::dim::set, dim + 1, getRank(domain) - dim - 1);
+  isl::map pairs = isl::map::from_domain_and_range(head, head);
+  for (unsigned outer = 0; outer < dim; ++outer)
+    pairs = pairs.equate(isl::dim::in, outer, isl::dim::out, outer);
+  std::optional<int64_t> distance = getConstantMax(pairs.deltas(), dim);
+  constexpr int64_t implausible = 1 << 28;
+  if (!distance || *distance > implausible)
+    return std::nullopt;
+  return *distance + 1;
+}
+
+static LogicalResult addItems(Problem &problem, const ScheduleNode &parent,
+                              SmallVector<unsigned> path) {
+  Setting &setting = *problem.setting;
+  for (const ScheduleNode &node : parent.children) {
+    if (!node.isLeaf()) {
+      path.push_back(setting.loopCount++);
+      if (failed(addItems(problem, node, path)))
+        return failure();
+      path.pop_back();
+      continue;
+    }
+    Item item;
+    item.domain = setting.model.getDomain(node.statement);
+    isl::multi_aff counters = findSingleFunction(node.counters);
+    unsigned rank = getRank(item.domain);
+    if (counters.is_null() || rank >= maxDims)
+      return failure();
+    item.work = &setting.workloads.emplace_back(setting.model, node.statement);
+    for (auto [depth, id] : llvm::enumerate(path))
+      item.loops.push_back(Loop::get(id, counters.at(depth)));
+    for (unsigned dim = 0; dim < rank; ++dim)
+      item.extents.push_back(getKnownExtent(item.domain, dim).value_or(0));
+    problem.items.push_back(std::move(item));
+  }
+  return success();
+}
+
+static void guessExtents(Problem &problem) {
+  unsigned depth = 0;
+  for (const Item &item : problem.items)
+    depth = std::max<unsigned>(depth, llvm::count(item.extents, 0));
+  for (Item &item : problem.items)
+    llvm::replace(item.extents, 0.0, guessTrips(depth));
+}
+
+static void addEdges(Problem &problem) {
+  Model &model = problem.setting->model;
+  DenseMap<Operation *, unsigned> indexOf, privateDepths;
+  for (auto [index, item] : llvm::enumerate(problem.items))
+    indexOf[item.work->statement] = index;
+
+  for (ScalarOp scalar : model.getRegion().getBody().getOps<ScalarOp>()) {
+    Privacy privacy;
+    for (AccessOp access : getAccesses(model, scalar)) {
+      privacy.users.push_back(access.getStatement());
+      if (access.isWrite())
+        privacy.writers.push_back(access.getStatement());
+    }
+    if (privacy.writers.empty())
+      continue;
+    unsigned depth = privateDepths[scalar] = getPrivateDepth(model, scalar);
+    for (const Loop &loop :
+         ArrayRef(problem.items[indexOf[privacy.users[0]]].loops)
+             .take_front(depth))
+      privacy.loops.push_back(loop.id);
+    problem.setting->privacies.push_back(std::move(privacy));
+  }
+
+  DenseMap<std::pair<unsigned, unsigned>, unsigned> edgeOf;
+  for (Dependence &dependence : computeDependences(model)) {
+    unsigned from = indexOf[dependence.source], to = indexOf[dependence.sink];
+    isl::map pairs = dependence.instances;
+    for (unsigned depth = 0; depth < privateDepths.lookup(dependence.storage);
+         ++depth)
+      pairs = pairs.intersect(compare(isl_pw_aff_eq_map,
+                                      problem.items[from].loops[depth].counter,
+                                      problem.items[to].loops[depth].counter));
+    if (pairs.is_empty().is_true())
+      continue;
+    auto [entry, isNew] = edgeOf.try_emplace({from, to}, problem.edges.size());
+    if (isNew)
+      problem.edges.push_back({from, to, pairs});
+    else
+      problem.edges[entry->second].pairs =
+          problem.edges[entry->second].pairs.unite(pairs).coalesce();
+  }
+}
+
+/// Finds the innermost loops that LLVM's vectorizer could take as they are.
+static void markParallelAsWritten(Problem &problem) {
+  llvm::BitVector carries(problem.setting->loopCount);
+  for (const Edge &edge : problem.edges) {
+    const Item &from = problem.items[edge.from], &to = problem.items[edge.to];
+    if (from.loops.empty() || !to.find(from.loops.back().id))
+      continue;
+    isl::map pairs = edge.pairs;
+    for (auto [a, b] : llvm::zip(from.loops, to.loops))
+      pairs = pairs.intersect(compare(
+          &a == &from.loops.back() ? isl_pw_aff_lt_map : isl_pw_aff_eq_map,
+          a.counter, b.counter));
+    if (!pairs.is_empty().is_true())
+      carries.set(from.loops.back().id);
+  }
+  for (Item &item : problem.items)
+    if (!item.loops.empty())
+      item.loops.back().isParallelAsWritten = !carries[item.loops.back().id];
+}
+
+FailureOr<Problem> Problem::get(Setting &setting) {
+  Problem problem;
+  problem.setting = &setting;
+  if (failed(addItems(problem, setting.model.getSchedule(), {})) ||
+      problem.items.empty() || setting.model.hasFailed())
+    return failure();
+  guessExtents(problem);
+  addEdges(problem);
+  markParallelAsWritten(problem);
+  return problem;
+}
+
+const Item &Problem::getHeaviest() const {
+  return *llvm::max_element(items, [](const Item &a, const Item &b) {
+    return a.getCount() * a.work->tasks.size() <
+           b.getCount() * b.work->tasks.size();
+  });
+}
+
+SmallVector<unsigned> Problem::getCommonLoops() const {
+  SmallVector<unsigned> common;
+  for (const Loop &loop : items.front().loops)
+    if (llvm::all_of(items,
+                     [&](const Item &item) { return item.find(loop.id); }))
+      common.push_back(loop.id);
+  return common;
+}
+
+Direction Problem::getDirection(unsigned loop) const {
+  auto [entry, isNew] = directions.try_emplace(loop);
+  Direction &direction = entry->second;
+  if (!isNew)
+    return direction;
+  for (const Edge &edge : edges) {
+    auto meets = [&](auto relate) {
+      return !edge.pairs
+                  .is_disjoint(compare(relate,
+                                       items[edge.from].find(loop)->counter,
+                                       items[edge.to].find(loop)->counter))
+                  .is_true();
+    };
+    direction.rises = direction.rises || meets(isl_pw_aff_lt_map);
+    direction.falls = direction.falls || meets(isl_pw_aff_gt_map);
+  }
+  return direction;
+}
+
+static bool uses(const Item &item, ArrayRef<StmtOp> statements) {
+  return llvm::is_contained(statements, item.work->statement);
+}
+
+/// Whether `item` uses the scalar, and has loops left that it is private to.
+static bool isOpen(const Privacy &privacy, const Item &item) {
+  return uses(item, privacy.users) &&
+         llvm::any_of(privacy.loops,
+                      [&](unsigned id) { return item.find(id); });
+}
+
+bool Problem::hasOpenScalars() const {
+  return llvm::any_of(setting->privacies, [&](const Privacy &privacy) {
+    return llvm::any_of(items,
+                        [&](const Item &i) { return isOpen(privacy, i); });
+  });
+}
+
+bool Problem::canPlace(unsigned loop) const {
+  for (const Privacy &privacy : setting->privacies)
+    for (const Item &item : items)
+      if (isOpen(privacy, item) && !llvm::is_contained(privacy.loops, loop))
+        return false;
+  return !getDirection(loop).falls;
+}
+
+bool Problem::isParallel(unsigned loop) const {
+  for (const Privacy &privacy : setting->privacies)
+    for (const Item &item : items)
+      if (uses(item, privacy.writers) &&
+          !llvm::is_contained(privacy.loops, loop))
+        return false;
+  return canPlace(loop) && !getDirection(loop).rises;
+}
+
+int64_t Problem::getOrigin(unsigned loop) const {
+  const Item &item = getHeaviest();
+  return toInteger(item.domain.min_val(item.find(loop)->counter)).value_or(0);
+}
+
+Problem Problem::place(unsigned loop, int64_t strip) const {
+  Problem inner{setting, items, {}};
+  int64_t origin = strip > 1 ? getOrigin(loop) : 0;
+  for (Item &item : inner.items)
+    item.place(loop, strip, origin);
+  for (const Edge &edge : edges) {
+    isl::map pairs = edge.pairs.intersect(compare(
+        isl_pw_aff_eq_map, inner.items[edge.from].steps.back().getCounter(),
+        inner.items[edge.to].steps.back().getCounter()));
+    if (!pairs.is_empty().is_true())
+      inner.edges.push_back({edge.from, edge.to, pairs});
+  }
+  return inner;
+}
+
+Problem Problem::select(ArrayRef<unsigned> indices) const {
+  Problem part{setting, {}, {}};
+  SmallVector<int> positions(items.size(), -1);
+  for (unsigned index : indices) {
+    positions[index] = part.items.size();
+    part.items.push_back(items[index]);
+  }
+  for (const Edge &edge : edges)
+    if (positions[edge.from] >= 0 && positions[edge.to] >= 0)
+      part.edges.push_back({unsigned(positions[edge.from]),
+                            unsigned(positions[edge.to]), edge.pairs});
+  return part;
+}
+
+SmallVector<SmallVector<unsigned>> Problem::distribute() const {
+  // For each item, those that some of its instances must wait for.
+  unsigned count = items.size();
+  SmallVector<llvm::BitVector> waits(count, llvm::BitVector(count));
+  for (const Edge &edge : edges)
+    waits[edge.to].set(edge.from);
+  for (const Privacy &privacy : setting->privacies) {
+    llvm::BitVector tied(count);
+    for (unsigned i = 0; i < count; ++i)
+      tied[i] = isOpen(privacy, items[i]);
+    for (unsigned i : tied.set_bits())
+      waits[i] |= tied;
+  }
+  for (unsigned via = 0; via < count; ++via) {
+    waits[via].set(via);
+    for (llvm::BitVector &row : waits)
+      if (row[via])
+        row |= waits[via];
+  }
+
+  // Take the first item all of whose remaining predecessors wait for it too.
+  SmallVector<SmallVector<unsigned>> groups;
+  for (llvm::BitVector left(count, true); left.any();)
+    for (unsigned i : left.set_bits()) {
+      llvm::BitVector group = waits[i];
+      group &= left;
+      if (llvm::all_of(group.set_bits(),
+                       [&](unsigned j) { return waits[j][i]; })) {
+        groups.push_back(llvm::to_vector(group.set_bits()));
+        left.reset(group);
+        break;
+      }
+    }
+  return groups;
+}
+
+Sequence Problem::price(std::vector<Plan> plans) const {
+  double cycles = estimateCycles(plans, getDepth(), setting->target);
+  return {std::move(plans), cycles, {}};
+}

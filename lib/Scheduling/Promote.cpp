@@ -1,0 +1,161 @@
+#include "ScopDialect/Scheduling/Locality.h"
+
+using namespace mlir;
+using namespace mlir::scop;
+
+namespace {
+/// Accesses to one element per iteration of the loops around a scope.
+struct Accumulator {
+  SmallVector<AccessOp> accesses;
+  /// { [outer counters] -> A[a] }
+  isl::map element;
+};
+
+/// A scope is the body of the innermost marked loop, or a single loop in it.
+class Promoter {
+public:
+  explicit Promoter(Model &model) : model(model) {}
+
+  void visit(ScheduleNode &parent, unsigned depth, bool inTile);
+
+private:
+  void promoteIn(std::vector<ScheduleNode> &scope, unsigned depth);
+  std::optional<Accumulator> find(AccessOp write, ArrayRef<AccessOp> all,
+                                  unsigned depth);
+  void promote(const Accumulator &accumulator, std::vector<ScheduleNode> &scope,
+               unsigned depth);
+  isl::map getTouched(AccessOp access, unsigned depth);
+
+  Model &model;
+  DenseMap<Operation *, isl::map> counters;
+};
+} // namespace
+
+/// { [outer counters] -> A[a] }
+isl::map Promoter::getTouched(AccessOp access, unsigned depth) {
+  return model.getElements(access).apply_domain(
+      sliceRange(counters.lookup(access.getStatement()), 0, depth));
+}
+
+std::optional<Accumulator>
+Promoter::find(AccessOp write, ArrayRef<AccessOp> all, unsigned depth) {
+  isl::map written = getTouched(write, depth);
+  isl::multi_aff function = findSingleFunction(written);
+  if (function.is_null())
+    return std::nullopt;
+  isl::map element = isl::map::from_multi_aff(function);
+
+  Accumulator accumulator{{}, element};
+  SmallVector<isl::map> others;
+  isl::map used = written;
+  for (AccessOp access : all) {
+    if (access.getHandle() != write.getHandle())
+      continue;
+    isl::map touched = getTouched(access, depth);
+    if (access.isCertain() &&
+        access.getValue().getType() == write.getStorage().getElementType() &&
+        touched.is_subset(element).is_true()) {
+      accumulator.accesses.push_back(access);
+      used = used.unite(touched);
+    } else {
+      others.push_back(touched);
+    }
+  }
+  if (!llvm::is_contained(accumulator.accesses, write) ||
+      !llvm::all_of(others, [&](const isl::map &touched) {
+        return touched.is_disjoint(used).is_true();
+      }))
+    return std::nullopt;
+  return accumulator;
+}
+
+void Promoter::promote(const Accumulator &accumulator,
+                       std::vector<ScheduleNode> &scope, unsigned depth) {
+  AccessOp first = accumulator.accesses.front();
+  StorageOp array = first.getStorage();
+  Location loc = first.getLoc();
+  // The outer iterations that read the old value, and those that write.
+  isl::set loads = isl::set::empty(accumulator.element.space().domain());
+  isl::set stores = loads, initialized = loads;
+  for (AccessOp access : accumulator.accesses) {
+    isl::set iterations = getTouched(access, depth).domain();
+    if (!access.isWrite()) {
+      loads = loads.unite(iterations.subtract(initialized));
+      continue;
+    }
+    stores = stores.unite(iterations);
+    if (getRangeRank(counters.lookup(access.getStatement())) == depth)
+      initialized = initialized.unite(iterations);
+  }
+
+  ScalarOp scalar =
+      model.createScalar(loc, "sum", array.getElementType(), true);
+  for (AccessOp access : accumulator.accesses)
+    model.redirect(
+        access, scalar,
+        withRangeName(isl::map::from_domain(model.getRelation(access).domain()),
+                      scalar.getName()));
+
+  auto addCopy = [&](isl::set iterations, bool isLoad) {
+    std::string name = model.getFreshName(isLoad ? "Load" : "Store");
+    isl::set domain = withName(iterations.coalesce(), name);
+    StmtOp copy = model.createStatement(loc, domain);
+    auto builder = OpBuilder::atBlockEnd(copy.getBody());
+    isl::map element = withDomainName(accumulator.element, name);
+    if (isLoad)
+      model.createWrite(builder, loc,
+                        model.createRead(builder, loc, array, element), scalar);
+    else
+      model.createWrite(builder, loc, model.createRead(builder, loc, scalar),
+                        array, element);
+    counters[copy] =
+        withRangeName(getIdentity(isl::set::universe(domain.space())), "");
+    scope.insert(isLoad ? scope.begin() : scope.end(),
+                 ScheduleNode::leaf(copy, counters[copy]));
+  };
+  if (!loads.is_empty().is_true())
+    addCopy(loads, true);
+  addCopy(stores, false);
+}
+
+void Promoter::promoteIn(std::vector<ScheduleNode> &scope, unsigned depth) {
+  SmallVector<AccessOp> accesses;
+  for (ScheduleNode &node : scope)
+    for (ScheduleNode *leaf : node.getLeaves()) {
+      counters[leaf->statement] = leaf->counters;
+      llvm::append_range(accesses, leaf->statement.getAccesses());
+    }
+  for (AccessOp access : accesses) {
+    bool isRepeated = getRangeRank(counters[access.getStatement()]) > depth;
+    if (!access.isWrite() || !isRepeated || isa<ScalarOp>(access.getStorage()))
+      continue;
+    if (std::optional<Accumulator> accumulator = find(access, accesses, depth))
+      promote(*accumulator, scope, depth);
+  }
+}
+
+/// `depth` loops are around the children of `parent`. Outside tiles, LLVM does
+/// this by itself.
+void Promoter::visit(ScheduleNode &parent, unsigned depth, bool inTile) {
+  if (parent.marks.any() &&
+      llvm::none_of(parent.children, std::mem_fn(&ScheduleNode::hasMarks)))
+    promoteIn(parent.children, depth);
+  std::vector<ScheduleNode> children;
+  for (ScheduleNode &child : parent.children) {
+    std::vector<ScheduleNode> scope = {std::move(child)};
+    if (!scope[0].isLeaf() && !scope[0].hasMarks() && inTile)
+      promoteIn(scope, depth);
+    for (ScheduleNode &node : scope) {
+      if (!node.isLeaf())
+        visit(node, depth + 1, inTile || node.marks.any());
+      children.push_back(std::move(node));
+    }
+  }
+  parent.children = std::move(children);
+}
+
+void scop::promoteAccumulators(Model &model) {
+  ScheduleNode root = model.getSchedule();
+  Promoter(model).visit(root, 0, false);
+  model.setSchedule(root);
+}

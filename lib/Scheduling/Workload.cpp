@@ -1,0 +1,234 @@
+#include "Workload.h"
+
+#include "ScopDialect/Analysis/Dependences.h"
+#include "ScopDialect/Analysis/Target.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
+
+#include <isl/aff.h>
+
+using namespace mlir;
+using namespace mlir::scop;
+using Kind = Task::Kind;
+
+std::optional<int64_t> Walk::getStride(int dim) const {
+  if (!(dims & dimBit(dim)))
+    return 0;
+  if (factors.empty())
+    return std::nullopt;
+  int64_t bytes = 0;
+  for (auto [row, stride] : llvm::zip(factors, strides)) {
+    int64_t term = 0;
+    if (row[dim] != 0 &&
+        (!stride || llvm::MulOverflow(row[dim], *stride, term) ||
+         llvm::AddOverflow(bytes, term, bytes)))
+      return std::nullopt;
+  }
+  return bytes;
+}
+
+static Walk describeWalk(Model &model, AccessOp access, Dims addressDims) {
+  Walk walk;
+  walk.access = access;
+  walk.elementBytes = getByteSize(access, access.getValue().getType());
+  StorageOp storage = access.getStorage();
+  walk.strides.resize(storage.getRank());
+  if (auto array = dyn_cast<ArrayOp>(*storage)) {
+    for (auto [i, stride] : llvm::enumerate(array.getStaticStrides()))
+      if (ShapedType::isStatic(stride) && !(i == 0 && array.getRows()))
+        walk.strides[i] = stride;
+  } else {
+    walk.strides.back() = walk.elementBytes;
+  }
+  if (access.getAddress()) {
+    walk.dims = addressDims;
+    return walk;
+  }
+
+  isl::map relation = model.parse(access.getRelationAttr());
+  if (!relation.is_single_valued().is_true())
+    relation = model.getRelation(access);
+  unsigned rank = getDomainRank(relation);
+  bool isLinear = true;
+  relation.as_pw_multi_aff().foreach_piece([&](isl::set, isl::multi_aff piece) {
+    isLinear &= walk.factors.empty() && !piece.involves_locals().is_true();
+    for (unsigned i = 0; i < storage.getRank(); ++i) {
+      isl::aff subscript = piece.at(i);
+      walk.offsets.push_back(toInteger(subscript.constant_val()).value_or(0));
+      auto &row = walk.factors.emplace_back();
+      for (unsigned dim = 0; dim < rank; ++dim) {
+        row.push_back(toInteger(isl::manage(isl_aff_get_coefficient_val(
+                                    subscript.get(), isl_dim_in, dim)))
+                          .value_or(0));
+        if (isl_aff_involves_dims(subscript.get(), isl_dim_in, dim, 1))
+          walk.dims |= dimBit(dim);
+      }
+    }
+    return isl::stat::ok();
+  });
+  if (!isLinear)
+    walk.factors.clear();
+  return walk;
+}
+
+static unsigned getBits(Type type) {
+  return type.isIntOrFloat() ? std::max(type.getIntOrFloatBitWidth(), 8u) : 64;
+}
+
+/// Rough figures that fit the larger cores of the last decade.
+static void price(Task &task) {
+  Operation *op = task.op;
+  auto set = [&](Kind kind, double slots, double latency) {
+    task.kind = kind;
+    task.slots = slots;
+    task.latency = latency;
+  };
+  if (op->getNumResults() == 0 || op->hasTrait<OpTrait::ConstantLike>() ||
+      isa<LLVM::FNegOp, arith::NegFOp, LLVM::FreezeOp, LLVM::BitcastOp>(op))
+    return;
+  bool isFloat = isa<FloatType>(op->getResult(0).getType());
+  if (isa<LLVM::FDivOp, arith::DivFOp>(op))
+    return set(Kind::Division, task.bits / 7.0, 13);
+  if (isa<LLVM::SqrtOp, math::SqrtOp>(op) || isSquareRootCall(op))
+    return set(Kind::Division, task.bits / 4.0, 19);
+  if (isa<LLVM::SDivOp, LLVM::UDivOp, LLVM::SRemOp, LLVM::URemOp,
+          arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op))
+    return matchPattern(op->getOperand(1), m_Constant())
+               ? set(Kind::Arithmetic, 4, 7)
+               : set(Kind::Call, 12, 14);
+  if (isa<scf::IfOp>(op))
+    return set(Kind::Arithmetic, 1, 2);
+  bool isLibrary = isa<math::MathDialect>(op->getDialect()) &&
+                   !isa<math::FmaOp, math::AbsFOp, math::AbsIOp, math::FloorOp,
+                        math::CeilOp, math::CopySignOp>(op);
+  if (isLibrary || !worksOnVectors(op))
+    return set(Kind::Call, 40, 40);
+  if (isa<LLVM::FAddOp, LLVM::FSubOp, arith::AddFOp, arith::SubFOp>(op))
+    return set(Kind::Arithmetic, 0.7, 3);
+  if (isa<LLVM::SelectOp, arith::SelectOp>(op) || !isFloat)
+    return isa<LLVM::MulOp, arith::MulIOp>(op) ? set(Kind::Arithmetic, 1, 3)
+                                               : set(Kind::Arithmetic, 0.5, 1);
+  set(Kind::Arithmetic, 1, 4);
+}
+
+/// Whether a chain of such ops gives the same result in any order.
+static bool isReorderable(Operation *op) {
+  if (auto flags = dyn_cast<LLVM::FastmathFlagsInterface>(op))
+    if (isa<FloatType>(op->getResult(0).getType()))
+      return bitEnumContainsAll(flags.getFastmathAttr().getValue(),
+                                LLVM::FastmathFlags::reassoc);
+  return isa<LLVM::AddOp, LLVM::SubOp, LLVM::AndOp, LLVM::OrOp, LLVM::XOrOp,
+             LLVM::SMinOp, LLVM::SMaxOp, LLVM::UMinOp, LLVM::UMaxOp,
+             arith::AddIOp, arith::SubIOp, arith::AndIOp, arith::OrIOp,
+             arith::XOrIOp, arith::MinSIOp, arith::MaxSIOp, arith::MinUIOp,
+             arith::MaxUIOp>(op);
+}
+
+/// The dimensions along which `read` soon gets what `write` wrote.
+static Dims getCarriers(const Walk &read, const Walk &write) {
+  if (read.factors.empty() || read.factors != write.factors)
+    return 0;
+  if (read.offsets == write.offsets)
+    return ~write.dims;
+  Dims carriers = write.dims;
+  for (auto [row, from, to] :
+       llvm::zip(read.factors, read.offsets, write.offsets))
+    for (auto [dim, factor] : llvm::enumerate(row))
+      if ((factor != 0) != (from != to))
+        carriers &= ~dimBit(dim);
+  return carriers;
+}
+
+static void findRecurrences(Workload &work) {
+  for (auto [start, read] : llvm::enumerate(work.tasks)) {
+    auto source = dyn_cast<ReadOp>(read.op);
+    if (!source)
+      continue;
+    // The longest path from the read to each task, or negative.
+    SmallVector<double> delay(work.tasks.size(), -1);
+    delay[start] = 0;
+    bool reorderable = true;
+    for (auto [index, task] : llvm::enumerate(work.tasks)) {
+      for (unsigned operand : task.operands)
+        if (delay[operand] >= 0)
+          delay[index] = std::max(delay[index], delay[operand] + task.latency);
+      if (delay[index] < 0 || index == start)
+        continue;
+      auto write = dyn_cast<WriteOp>(task.op);
+      if (!write) {
+        reorderable &= task.op->getNumResults() && isReorderable(task.op);
+      } else if (write.getHandle() == source.getHandle()) {
+        const Walk *from = read.walk < 0 ? nullptr : &work.walks[read.walk];
+        const Walk *to = from ? &work.walks[task.walk] : nullptr;
+        bool accumulates = !from || from->offsets == to->offsets;
+        if (Dims dims = from ? getCarriers(*from, *to) : ~Dims(0))
+          work.recurrences.push_back({dims, delay[index], accumulates,
+                                      accumulates && reorderable, read.bits});
+      }
+    }
+  }
+}
+
+/// A scalar changes with the loops that its reader shares with a writer.
+static Dims getScalarDims(Model &model, AccessOp read) {
+  unsigned depth = 0;
+  for (Operation *user : read.getHandle().getUsers())
+    if (auto write = dyn_cast<WriteOp>(user))
+      depth =
+          std::max(depth, model.getCommonDepth(AccessOp(write).getStatement(),
+                                               read.getStatement()));
+  return llvm::maskTrailingOnes<Dims>(depth);
+}
+
+Workload::Workload(Model &model, StmtOp statement) : statement(statement) {
+  isVectorizable = scop::isVectorizable(statement);
+  suitsLLVM = isVectorizable && !statement.hasEffects();
+  DenseMap<Operation *, unsigned> indexOf;
+  statement.getBody()->walk([&](Operation *op) {
+    Task task;
+    task.op = op;
+    SmallVector<Value> inputs(op->getOperands());
+    for (Region &region : op->getRegions())
+      for (Block &block : region)
+        if (block.mightHaveTerminator())
+          llvm::append_range(inputs, block.getTerminator()->getOperands());
+    for (Value input : inputs) {
+      auto argument = dyn_cast<BlockArgument>(input);
+      if (argument && argument.getOwner() == statement.getBody())
+        task.dims |= dimBit(argument.getArgNumber());
+      auto found = indexOf.find(input.getDefiningOp());
+      if (found == indexOf.end())
+        continue;
+      task.operands.push_back(found->second);
+      task.dims |= tasks[found->second].dims;
+      task.isData |= tasks[found->second].isData;
+    }
+
+    if (auto access = dyn_cast<AccessOp>(op)) {
+      task.isData = true;
+      task.bits = getBits(access.getValue().getType());
+      if (isa<ScalarOp>(access.getStorage())) {
+        task.dims |= getScalarDims(model, access);
+      } else {
+        task.kind = access.isWrite() ? Kind::Store : Kind::Load;
+        task.walk = walks.size();
+        walks.push_back(describeWalk(model, access, task.dims));
+        task.dims = walks.back().dims;
+      }
+    } else {
+      task.bits = op->getNumResults() ? getBits(op->getResult(0).getType()) : 8;
+      price(task);
+    }
+    indexOf[op] = tasks.size();
+    tasks.push_back(std::move(task));
+  });
+
+  findRecurrences(*this);
+  for (Task &task : tasks)
+    if (task.isData &&
+        (task.op->getNumResults() == 0 ||
+         !isa<LLVM::LLVMPointerType>(task.op->getResult(0).getType())))
+      bits = std::max(bits, std::min(task.bits, 64u));
+}

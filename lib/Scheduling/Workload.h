@@ -1,0 +1,79 @@
+// What one instance of a statement does, in the terms of the cost model.
+
+#ifndef SCOP_SCHEDULING_WORKLOAD_H
+#define SCOP_SCHEDULING_WORKLOAD_H
+
+#include "ScopDialect/Analysis/Model.h"
+
+namespace mlir::scop {
+
+/// A set of dimensions of a statement's domain.
+using Dims = uint64_t;
+inline Dims dimBit(int dim) { return dim < 0 ? 0 : Dims(1) << dim; }
+inline constexpr unsigned maxDims = 64;
+
+/// How an access moves through an array or buffer.
+struct Walk {
+  AccessOp access;
+  int64_t elementBytes = 0;
+  /// The factor of each dimension in each subscript; empty if the subscripts
+  /// are not known to be linear.
+  SmallVector<SmallVector<int64_t>> factors;
+  SmallVector<int64_t> offsets;
+  /// Bytes per subscript; empty where they are known only at run time.
+  SmallVector<std::optional<int64_t>> strides;
+  Dims dims = 0;
+
+  /// The bytes that a step along `dim` moves it, if that is a constant.
+  std::optional<int64_t> getStride(int dim) const;
+  bool isContiguous(int dim) const {
+    return std::abs(getStride(dim).value_or(0)) == elementBytes;
+  }
+};
+
+/// An op of the body.
+struct Task {
+  enum class Kind { Free, Load, Store, Arithmetic, Division, Call };
+  Operation *op = nullptr;
+  Kind kind = Kind::Free;
+  /// The dimensions that its value changes with.
+  Dims dims = 0;
+  unsigned bits = 0;
+  /// Issue slots, of which a cycle has two; and cycles until the result.
+  double slots = 0, latency = 0;
+  /// Whether it depends on anything read, and not just on the counters.
+  bool isData = false;
+  int walk = -1;
+  SmallVector<unsigned, 3> operands;
+};
+
+/// A read whose value comes from a write of an earlier instance.
+struct Recurrence {
+  /// The dimensions of which a single step can carry it.
+  Dims dims = 0;
+  double latency = 0;
+  /// Whether the instances update one element, which a register can hold.
+  bool accumulates = false;
+  /// Whether the updates may be reordered, as LLVM's vectorizer then does.
+  bool isReorderable = false;
+  unsigned bits = 0;
+};
+
+struct Workload {
+  Workload(Model &model, StmtOp statement);
+
+  StmtOp statement;
+  /// Operands come before their users.
+  SmallVector<Task, 0> tasks;
+  SmallVector<Walk, 0> walks;
+  SmallVector<Recurrence> recurrences;
+  /// The widest value that depends on data.
+  unsigned bits = 8;
+  bool isVectorizable = false;
+  /// Whether LLVM's loop vectorizer would take the body.
+  bool suitsLLVM = false;
+};
+
+} // namespace mlir::scop
+
+#endif
