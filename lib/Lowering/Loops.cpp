@@ -41,6 +41,9 @@ public:
 
 private:
   void emitBranch(const Node &branch, Copies &copies);
+  void emitEither(const Node &node, Copies &copies, Value condition,
+                  function_ref<void(unsigned, Copies &)> emitArm);
+  void shareOccupancy(Copies &copies);
   void emitLoop(const Node &loop, Copies &copies);
   void emitRanges(const Node &loop, Copies &copies, ArrayRef<Span> ranges);
   void emitPhase(const Node &loop, Copies &copies, ArrayRef<Span> ranges,
@@ -94,33 +97,75 @@ void LoopEmitter::emit(const Node &node, Copies &copies) {
   }
 }
 
+/// A real branch, on a condition that is the same for all.
+void LoopEmitter::emitEither(const Node &node, Copies &copies, Value condition,
+                             function_ref<void(unsigned, Copies &)> emitArm) {
+  SmallVector<Value> before = getCarried(node, copies);
+  auto op = scf::IfOp::create(emitter, ValueRange(before).getTypes(), condition,
+                              /*addThenBlock=*/true, /*addElseBlock=*/true);
+  for (auto [arm, region] : llvm::enumerate(op->getRegions())) {
+    Emitter::Scope scope(emitter, &region.front());
+    Copies inner = copies;
+    emitArm(arm, inner);
+    scf::YieldOp::create(emitter, getCarried(node, inner));
+  }
+  setCarried(node, copies, op.getResults());
+}
+
+/// Lets the vectors of each row test once for all whether any lane runs.
+void LoopEmitter::shareOccupancy(Copies &copies) {
+  std::map<unsigned, Value> rows;
+  for (Copy &copy : copies)
+    if (!copy.mask.isOccupied) {
+      Value &active = rows[copy.row];
+      active = active ? emitter.binary<arith::OrIOp>(active, copy.mask.active)
+                      : copy.mask.active;
+    }
+  for (Copy &copy : copies)
+    if (!copy.mask.isOccupied)
+      copy.mask.isRowOccupied = Mask{rows[copy.row], false}.any(emitter);
+}
+
+static bool hasLoop(const Node &node) {
+  return node.kind == Node::Kind::Loop || llvm::any_of(node.children, hasLoop);
+}
+
 void LoopEmitter::emitBranch(const Node &branch, Copies &copies) {
   auto conditions = llvm::map_to_vector(copies, [&](const Copy &copy) {
     return emitter.evaluateCondition(branch.exprs.front(), copy.bindings);
   });
 
-  if (llvm::all_equal(conditions) && !isVector(conditions.front())) {
-    SmallVector<Value> before = getCarried(branch, copies);
-    auto op = scf::IfOp::create(emitter, ValueRange(before).getTypes(),
-                                conditions.front(), /*addThenBlock=*/true,
-                                /*addElseBlock=*/true);
-    for (auto [arm, region] : llvm::enumerate(op->getRegions())) {
-      Emitter::Scope scope(emitter, &region.front());
-      Copies inner = copies;
-      if (arm < branch.children.size())
-        emit(branch.children[arm], inner);
-      scf::YieldOp::create(emitter, getCarried(branch, inner));
-    }
-    return setCarried(branch, copies, op.getResults());
-  }
+  if (llvm::all_equal(conditions) && !isVector(conditions.front()))
+    return emitEither(branch, copies, conditions.front(),
+                      [&](unsigned arm, Copies &inner) {
+                        if (arm < branch.children.size())
+                          emit(branch.children[arm], inner);
+                      });
 
-  for (auto [arm, child] : llvm::enumerate(branch.children)) {
-    Copies inner = copies;
-    for (auto [copy, condition] : llvm::zip(inner, conditions))
-      copy.narrow(emitter, arm == 0 ? condition : emitter.negate(condition));
-    emit(child, inner);
-    setCarried(branch, copies, getCarried(branch, inner));
-  }
+  auto emitMasked = [&](Copies &outer) {
+    for (auto [arm, child] : llvm::enumerate(branch.children)) {
+      Copies inner = outer;
+      for (auto [copy, condition] : llvm::zip(inner, conditions))
+        copy.narrow(emitter, arm == 0 ? condition : emitter.negate(condition));
+      shareOccupancy(inner);
+      emit(child, inner);
+      setCarried(branch, outer, getCarried(branch, inner));
+    }
+  };
+  if (inEdge || !hasLoop(branch.children.front()))
+    return emitMasked(copies);
+
+  // Most tiles lie wholly within such a guard, and its loops need no masks
+  // there.
+  Value all;
+  for (Value condition : conditions)
+    all = emitter.both(all, condition);
+  if (isVector(all))
+    all = vector::ReductionOp::create(emitter, vector::CombiningKind::AND, all);
+  emitEither(branch, copies, all, [&](unsigned arm, Copies &inner) {
+    llvm::SaveAndRestore edge(inEdge, arm != 0);
+    arm == 0 ? emit(branch.children.front(), inner) : emitMasked(inner);
+  });
 }
 
 void LoopEmitter::emitLoop(const Node &loop, Copies &copies) {
@@ -247,9 +292,13 @@ void LoopEmitter::emitPhase(const Node &loop, Copies &copies,
       for (unsigned i = 0; i < phase.copies; ++i) {
         Index counter = Index(op.getInductionVar()) + step * phase.lanes * i;
         counter.laneStep = phase.lanes > 1 ? step : 0;
-        enterIteration(inner.emplace_back(outer), loop, counter, range, phase,
-                       step);
+        Copy &copy = inner.emplace_back(outer);
+        if (phase.lanes == 1)
+          copy.row = copy.row * phase.copies + i;
+        enterIteration(copy, loop, counter, range, phase, step);
       }
+    if (phase.isRagged)
+      shareOccupancy(inner);
     setCarried(loop, inner, op.getRegionIterArgs());
     emit(loop.children.front(), inner);
     scf::YieldOp::create(emitter, getCarried(loop, inner));

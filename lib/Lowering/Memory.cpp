@@ -13,6 +13,8 @@ Mask Mask::narrow(Emitter &emitter, Value condition) const {
 Value Mask::any(Emitter &emitter) const {
   if (isOccupied)
     return nullptr;
+  if (isRowOccupied)
+    return isRowOccupied;
   if (!isVector(active))
     return active;
   return emitter.reuse(Emitter::makeKey<vector::ReductionOp>(active), [&] {
@@ -94,9 +96,6 @@ public:
   void store(Value value);
 
 private:
-  bool isUniform() const {
-    return !isVector(address.pointer) && address.laneBytes == Index(0);
-  }
   /// The distance between lanes in elements, if one run of memory that is at
   /// most a few vectors long holds them all; otherwise zero.
   int64_t getShortStride() const;
@@ -190,7 +189,7 @@ Value Transfer::getPointers() {
 }
 
 Value Transfer::load() {
-  if (isUniform()) {
+  if (address.isUniform()) {
     Value any = mask.any(emitter);
     if (!any)
       return loadFrom(address.pointer, type);

@@ -27,9 +27,12 @@ struct Mask {
   Value active;
   /// Whether at least one lane is known to run.
   bool isOccupied = true;
+  /// If set, whether a lane runs here or in another vector of the same jammed
+  /// row. Those vectors share all that is the same in each lane.
+  Value isRowOccupied = nullptr;
 
   Mask narrow(Emitter &emitter, Value condition) const;
-  /// Whether any lane runs; null if that is known.
+  /// Whether what is the same in each lane is to be run; null if that is known.
   Value any(Emitter &emitter) const;
 };
 
@@ -37,6 +40,8 @@ struct Mask {
 struct Address {
   Value pointer;
   Index laneBytes;
+
+  bool isUniform() const { return !isVector(pointer) && laneBytes == Index(0); }
 };
 
 Value offsetPointer(Emitter &emitter, Value pointer, const Index &bytes);

@@ -122,7 +122,8 @@ void CopyEmitter::emitAccess(AccessOp access, const Mask &outer) {
   auto build = [&] { return load(emitter, layout, address, type, mask); };
   Emitter::Key key = Emitter::makeKey<ReadOp>(
       storage, address.pointer, emitter.materialize(address.laneBytes), type,
-      mask.active, lowering.calls, writes[storage]);
+      address.isUniform() ? mask.any(emitter) : mask.active, lowering.calls,
+      writes[storage]);
   values.map(access.getValue(),
              reusesLoads ? emitter.reuse(key, build) : build());
 }

@@ -33,6 +33,8 @@ struct Copy {
   Mask mask;
   /// Whether the scalars of idle lanes are needed later, and must be kept.
   bool keepsIdleLanes = false;
+  /// The same for copies that differ only in their vector of lanes.
+  unsigned row = 0;
 
   Value getScalar(Emitter &emitter, Operation *scalar) const;
   /// Goes on only where `condition` holds.

@@ -327,6 +327,10 @@ double Estimator::getBytes(const Leaves &leaves, unsigned depth,
     for (const Step &step : ArrayRef(item.steps).drop_front(depth))
       if (step.loop.dim >= 0)
         extents[step.loop.dim] *= step.trips;
+    for (const Step &step : ArrayRef(item.steps).drop_front(depth))
+      for (auto [dim, drift] : step.drifts)
+        if (dim >= 0)
+          extents[dim] += drift * (step.trips - 1);
     for (auto [index, task] : llvm::enumerate(item.work->tasks)) {
       if (task.walk < 0)
         continue;

@@ -40,13 +40,17 @@ double Item::getTrips(unsigned id) const {
 double Item::getCount() const { return llvm::product_of(extents); }
 
 void Item::place(unsigned id, int64_t strip, int64_t origin) {
-  const Loop *loop = find(id);
-  double trips = getTrips(id), within = std::min<double>(trips, strip);
-  steps.push_back({*loop, strip, origin, false, trips / within});
-  if (loop->dim >= 0)
-    extents[loop->dim] = within;
+  placeStrips(*find(id), strip, origin);
   if (strip == 1)
-    loops.erase(loop);
+    loops.erase(find(id));
+}
+
+void Item::placeStrips(const Loop &loop, int64_t strip, int64_t origin) {
+  double trips = loop.dim < 0 ? 1 : extents[loop.dim];
+  double within = std::min<double>(trips, strip);
+  steps.push_back({loop, strip, origin, false, trips / within});
+  if (loop.dim >= 0)
+    extents[loop.dim] = within;
 }
 
 isl::map Item::getCounters() const {

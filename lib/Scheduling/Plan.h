@@ -31,6 +31,8 @@ struct Step {
   bool isReversed = false;
   /// An estimate.
   double trips = 1;
+  /// Other dimensions that each trip moves, and by how much.
+  SmallVector<std::pair<int, int64_t>, 0> drifts = {};
 
   isl::aff getCounter() const;
 };
@@ -51,6 +53,8 @@ struct Item {
   double getCount() const;
   /// Places a loop, or only its strips if `strip` is above one.
   void place(unsigned id, int64_t strip = 1, int64_t origin = 0);
+  /// Places the strips of any loop, which need not be one of `loops`.
+  void placeStrips(const Loop &loop, int64_t strip, int64_t origin = 0);
   /// { S[i] -> [c0, c1, ...] } for the steps so far.
   isl::map getCounters() const;
 };

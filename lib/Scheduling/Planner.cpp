@@ -83,8 +83,9 @@ Sequence Search::planCycle(const Problem &problem) {
     return best;
   best.consider(planWavefront(problem));
   inStrip = true;
-  best.consider(
-      planBlocks(problem, [&](const Problem &part) { return plan(part); }));
+  auto planPart = [&](const Problem &part) { return plan(part); };
+  best.consider(planBlocks(problem, planPart));
+  best.consider(planTimeTiles(problem, planPart));
   inStrip = false;
   return best;
 }
@@ -100,7 +101,7 @@ Sequence Search::planGroups(const Problem &problem,
       llvm::append_range(members, group);
       llvm::sort(members);
       Problem both = problem.select(members);
-      if (!both.getCommonLoops().empty()) {
+      if (both.sharesIterations()) {
         Sequence fused = planFlat(both);
         if (fused.cycles < open.cycles + own.cycles) {
           open = std::move(fused);

@@ -164,6 +164,23 @@ SmallVector<unsigned> Problem::getCommonLoops() const {
   return common;
 }
 
+bool Problem::sharesIterations() const {
+  SmallVector<unsigned> common = getCommonLoops();
+  if (common.empty())
+    return false;
+  isl::set widest;
+  for (Item item : items) {
+    for (unsigned loop : common)
+      item.place(loop);
+    isl::set iterations = item.domain.apply(item.getCounters());
+    if (widest.is_null() || widest.is_subset(iterations).is_true())
+      widest = iterations;
+    else if (!iterations.is_subset(widest).is_true())
+      return false;
+  }
+  return true;
+}
+
 Direction Problem::getDirection(unsigned loop) const {
   auto [entry, isNew] = directions.try_emplace(loop);
   Direction &direction = entry->second;

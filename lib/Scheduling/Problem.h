@@ -55,6 +55,10 @@ struct Problem {
   /// The loops that every item has, outermost first.
   SmallVector<unsigned> getCommonLoops() const;
 
+  /// Whether there are such loops, and one item runs in all the iterations of
+  /// them that any does. Otherwise lanes would often wait for each other.
+  bool sharesIterations() const;
+
   Direction getDirection(unsigned loop) const;
   /// Whether the loop, or its strips, can go outside the other loops.
   bool canPlace(unsigned loop) const;
@@ -95,6 +99,9 @@ Sequence planBlocks(const Problem &problem, Planner planPart);
 /// For two loops that both carry dependences: runs a few rows at once, each a
 /// little behind the one before.
 Sequence planWavefront(const Problem &problem);
+
+/// For an outer loop that sweeps a grid again and again.
+Sequence planTimeTiles(const Problem &problem, Planner planStep);
 
 /// The best of all these, nested and distributed.
 Sequence planBest(const Problem &problem);

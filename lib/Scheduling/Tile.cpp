@@ -19,6 +19,9 @@ namespace {
 struct Shape {
   std::optional<unsigned> vectorLoop, jamLoop;
   unsigned lanes = 1, vectors = 1, rows = 1;
+  /// Without a jammed loop, the loop inside the tile that reuses what is
+  /// packed.
+  std::optional<unsigned> reuseLoop = {};
   /// Whether the vector loop goes outside the jammed one, so that a panel of
   /// columns stays in the cache while the rows pass.
   bool isPanel = false;
@@ -35,6 +38,7 @@ public:
 private:
   void tryLoops(Shape shape);
   void tryPanels(Shape shape);
+  void tryInnerReuse(Shape shape);
   Sequence build(const Shape &shape);
   std::optional<Pack> findPack(const Item &item, unsigned along,
                                unsigned across);
@@ -151,7 +155,8 @@ std::optional<Pack> TileSearch::findPack(const Item &item, unsigned along,
   for (size_t index : llvm::reverse(llvm::seq(work.tasks.size()))) {
     const Task &task = work.tasks[index];
     if (isNeeded[index] && movable[index] && (task.dims & alongBit) &&
-        (task.dims & inner) && task.op->getResult(0).getType().isIntOrFloat() &&
+        ((task.dims & inner) || (acrossBit & inner)) &&
+        task.op->getResult(0).getType().isIntOrFloat() &&
         !task.op->getResult(0).getType().isInteger(1)) {
       pack.roots.push_back(index);
       isMoved[index] = true;
@@ -200,7 +205,9 @@ Sequence TileSearch::build(const Shape &shape) {
   auto pack = [&](unsigned along, unsigned across, bool isForLanes) {
     bool found = false;
     for (auto [item, own] : llvm::zip(problem.items, packs)) {
-      std::optional<Pack> pack = findPack(item, along, across);
+      std::optional<Pack> pack;
+      if (item.find(across))
+        pack = findPack(item, along, across);
       if (!pack)
         continue;
       pack->depth = problem.getDepth() + nest.size();
@@ -229,7 +236,8 @@ Sequence TileSearch::build(const Shape &shape) {
     return {};
   if (shape.packsColumns) {
     place(*shape.vectorLoop, shape.lanes * shape.vectors);
-    if (!pack(*shape.vectorLoop, *shape.jamLoop, true))
+    if (!pack(*shape.vectorLoop,
+              *(shape.jamLoop ? shape.jamLoop : shape.reuseLoop), true))
       return {};
   }
   if (shape.jamLoop && !shape.isPanel)
@@ -290,6 +298,15 @@ void TileSearch::tryPanels(Shape shape) {
   best.consider(build(shape));
 }
 
+void TileSearch::tryInnerReuse(Shape shape) {
+  shape.packsColumns = true;
+  for (const Loop &loop : heaviest.loops)
+    if (!llvm::is_contained(parallel, loop.id)) {
+      shape.reuseLoop = loop.id;
+      best.consider(build(shape));
+    }
+}
+
 void TileSearch::tryLoops(Shape shape) {
   double columns = shape.vectorLoop ? heaviest.getTrips(*shape.vectorLoop) : 1;
   double rows = shape.jamLoop ? heaviest.getTrips(*shape.jamLoop) : 1;
@@ -315,6 +332,8 @@ void TileSearch::tryLoops(Shape shape) {
       best.consider(build(shape));
       if (shape.vectorLoop && shape.jamLoop)
         tryPanels(shape);
+      else if (shape.vectorLoop)
+        tryInnerReuse(shape);
       if (shape.vectorLoop && blockable &&
           heaviest.getTrips(*blockable) > streamRows) {
         shape.innerStrip = streamRows;

@@ -1,0 +1,136 @@
+// Time tiles: several steps of an outer loop pass over one strip of a grid
+// while it is in the cache. The strips lean back in time, so that each finds
+// its neighbours' values ready. Inside a strip the loops are those of the
+// source, and stay long.
+
+#include "Problem.h"
+
+using namespace mlir;
+using namespace mlir::scop;
+
+static constexpr int64_t maxLean = 8;
+
+/// The loop of `item` that has `inner` loops inside it. An item without one,
+/// such as a boundary, lies at zero.
+static Loop getGridLoop(const Item &item, unsigned inner) {
+  if (inner + 1 < item.loops.size())
+    return item.loops[item.loops.size() - 1 - inner];
+  return Loop::get(0, item.domain.space().zero_aff_on_domain());
+}
+
+/// The least value of `to - from` over the pairs.
+static std::optional<int64_t> getLeastDistance(const isl::map &pairs,
+                                               const isl::aff &from,
+                                               const isl::aff &to) {
+  return getConstantMin(pairs.apply_domain(isl::map::from_aff(from))
+                            .apply_range(isl::map::from_aff(to))
+                            .deltas(),
+                        0);
+}
+
+/// For each item, `position + lean * time + shift`, such that it falls along no
+/// edge. The shifts are longest paths, which exist if no cycle gains.
+static SmallVector<Loop> findLeaningLoops(const Problem &problem,
+                                          unsigned inner, int64_t lean) {
+  auto loops = llvm::map_to_vector(problem.items, [&](const Item &item) {
+    Loop loop = getGridLoop(item, inner);
+    loop.counter = loop.counter.add(item.loops.front().counter.scale(lean));
+    return loop;
+  });
+  SmallVector<int64_t> distances, shifts(loops.size());
+  for (const Edge &edge : problem.edges) {
+    std::optional<int64_t> distance = getLeastDistance(
+        edge.pairs, loops[edge.from].counter, loops[edge.to].counter);
+    if (!distance || *distance < -maxLean * maxLean)
+      return {};
+    distances.push_back(*distance);
+  }
+  for (size_t round = 0; round <= loops.size(); ++round) {
+    bool changed = false;
+    for (auto [edge, distance] : llvm::zip(problem.edges, distances))
+      if (shifts[edge.from] - distance > shifts[edge.to]) {
+        shifts[edge.to] = shifts[edge.from] - distance;
+        changed = true;
+      }
+    if (changed)
+      continue;
+    for (auto [loop, shift] : llvm::zip(loops, shifts))
+      loop.counter = loop.counter.add_constant(shift);
+    return loops;
+  }
+  return {};
+}
+
+namespace {
+/// Time steps per tile, and the strips of the outer grid loops.
+struct TileSize {
+  int64_t steps;
+  SmallVector<int64_t, 2> strips;
+};
+} // namespace
+
+static SmallVector<TileSize> getTileSizes(unsigned gridDepth) {
+  if (gridDepth == 1)
+    return {{32, {1024}}};
+  if (gridDepth == 2)
+    return {{8, {8}}, {4, {4}}};
+  return {{4, {4, 16}}, {2, {2, 16}}};
+}
+
+Sequence scop::planTimeTiles(const Problem &problem, Planner planStep) {
+  const Item &heaviest = problem.getHeaviest();
+  unsigned time = heaviest.loops.front().id;
+  unsigned gridDepth = heaviest.loops.size() - 1;
+  Dims timeBit = dimBit(heaviest.loops.front().dim);
+  // Only what is written again at each step is worth keeping in the cache.
+  if (gridDepth > 3 || problem.hasOpenScalars() ||
+      llvm::any_of(problem.items,
+                   [&](const Item &item) {
+                     return item.loops.empty() || item.loops.front().id != time;
+                   }) ||
+      llvm::any_of(heaviest.work->walks,
+                   [&](const Walk &walk) {
+                     return AccessOp(walk.access).isWrite() &&
+                            (walk.dims & timeBit);
+                   }) ||
+      problem.isParallel(time))
+    return {};
+
+  SmallVector<TileSize> sizes = getTileSizes(gridDepth);
+  SmallVector<std::pair<int64_t, SmallVector<Loop>>> leaning;
+  for (unsigned level = 0; level < sizes.front().strips.size(); ++level) {
+    auto &[lean, loops] = leaning.emplace_back();
+    for (lean = 0; loops.empty(); ++lean) {
+      if (lean > maxLean)
+        return {};
+      loops = findLeaningLoops(problem, gridDepth - 1 - level, lean);
+    }
+    --lean;
+  }
+  // Without a lean the grid loops are parallel, and need no such tiles.
+  if (leaning.front().first == 0)
+    return {};
+
+  Sequence best;
+  Problem step = problem.place(time);
+  int64_t origin = problem.getOrigin(time);
+  for (const TileSize &size : sizes) {
+    step.items = problem.items;
+    for (auto [index, item] : llvm::enumerate(step.items)) {
+      item.place(time, size.steps, origin);
+      for (auto [strip, level] : llvm::zip(size.strips, leaning))
+        item.placeStrips(level.second[index], strip);
+      item.place(time);
+      for (auto &[lean, loops] : leaning)
+        item.steps.back().drifts.emplace_back(loops[index].dim, lean);
+    }
+    Sequence inner = planStep(step);
+    for (size_t loops = 0; loops < size.strips.size() + 2; ++loops)
+      inner.plans = wrapInLoop(std::move(inner.plans));
+    Sequence whole = problem.price(std::move(inner.plans));
+    whole.techniques = inner.techniques;
+    whole.note("time-tiled");
+    best.consider(std::move(whole));
+  }
+  return best;
+}
