@@ -3,6 +3,7 @@
 #include "ScopDialect/Lowering/Passes.h"
 #include "ScopDialect/Pipelines/Pipelines.h"
 #include "ScopDialect/Scheduling/Passes.h"
+#include "ScopDialect/Transforms/Passes.h"
 #include "mlir/Pass/PassRegistry.h"
 
 using namespace mlir;
@@ -12,6 +13,7 @@ void scop::registerDialect(DialectRegistry &registry) {
 }
 
 void scop::registerPasses() {
+  registerTransformsPasses();
   registerSchedulingPasses();
   registerLoweringPasses();
 

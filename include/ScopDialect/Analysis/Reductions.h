@@ -1,0 +1,31 @@
+// Updates that fold many values into one element.
+
+#ifndef SCOP_ANALYSIS_REDUCTIONS_H
+#define SCOP_ANALYSIS_REDUCTIONS_H
+
+#include "ScopDialect/Analysis/Model.h"
+
+namespace mlir::scop {
+
+/// Marks both accesses of a reduction with the name of its kind.
+inline constexpr llvm::StringLiteral reductionAttrName = "scop.reduction";
+
+enum class ReductionKind { Add, Mul, Or, Xor, And, Min, Max };
+StringRef getName(ReductionKind kind);
+
+/// `element = element op x`, where several instances update one element and
+/// the statement makes no other use of it.
+struct Reduction {
+  AccessOp read;
+  AccessOp write;
+  ReductionKind kind;
+  /// Whether the updates may run in any order: integer arithmetic (once its
+  /// overflow flags are dropped), or floating point that allows reassociation.
+  bool isReorderable;
+};
+
+SmallVector<Reduction> findReductions(Model &model);
+
+} // namespace mlir::scop
+
+#endif

@@ -1,0 +1,70 @@
+#ifndef SCOP_TRANSFORMS_PASSES_TD
+#define SCOP_TRANSFORMS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+class Scop_Transform<string name> : Pass<name, "ModuleOp"> {
+  let options = [
+    Option<"budget", "budget", "uint64_t", "defaultIslBudget",
+           "The isl operations to spend on one region">
+  ];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
+def ScopSimplify : Scop_Transform<"scop-simplify"> {
+  let summary = "Removes accesses, storage and statements that have no effect";
+  let description = [{
+    Removes writes that are overwritten unread or that store what the element
+    holds, coalesces writes of one value, and sweeps what is unused. A statement
+    shrinks to the instances that have an effect, and equal statements on
+    complementary domains become one.
+  }];
+}
+
+def ScopForward : Scop_Transform<"scop-forward"> {
+  let summary = "Reloads or recomputes scalars where they are used";
+  let description = [{
+    Replaces the read of a scalar with a read of an element known to hold the
+    value, or with a copy of the ops that computed it. This undoes hoisting and
+    load elimination.
+  }];
+}
+
+def ScopDeLICM : Scop_Transform<"scop-delicm"> {
+  let summary = "Maps scalars onto the elements that finally receive them";
+  let description = [{
+    Starting from each store, keeps the scalars that feed it in the stored
+    element, wherever that is unused for as long as they live. Of the scalars
+    that are left, those that are copies of each other become one.
+  }];
+}
+
+def ScopSplit : Scop_Transform<"scop-split"> {
+  let summary = "Splits statements into parts that can be scheduled apart";
+  let description = [{
+    Each write gets a statement with the ops that it needs. Writes stay together
+    if they share computation, or if their accesses allow no order.
+  }];
+}
+
+def ScopExpand : Scop_Transform<"scop-expand"> {
+  let summary = "Gives scalars an element for each iteration";
+  let description = [{
+    A scalar becomes a buffer with a dimension for each outer loop that no value
+    crosses in it, which removes its dependences along those loops.
+  }];
+}
+
+def ScopContract : Scop_Transform<"scop-contract"> {
+  let summary = "Shrinks buffers to what the schedule keeps alive";
+  let description = [{
+    Drops dimensions of buffers, or folds them modulo a constant. A buffer that
+    is left with none becomes a scalar.
+  }];
+}
+
+def ScopMarkReductions : Scop_Transform<"scop-mark-reductions"> {
+  let summary = "Marks the accesses of reductions with `scop.reduction`";
+}
+
+#endif

@@ -1,0 +1,135 @@
+#include "ScopDialect/Analysis/KnownValues.h"
+
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace mlir::scop;
+
+/// How many copies a value is followed through. Passes reach further by
+/// removing the nearest copy and asking again.
+static constexpr unsigned maxCopySteps = 2;
+
+bool scop::isInvariant(Value value) {
+  return matchPattern(value, m_Constant()) ||
+         !value.getParentRegion()->getParentOfType<StmtOp>();
+}
+
+bool scop::isSameValue(Value first, Value second) {
+  Attribute a, b;
+  return first == second || (first.getType() == second.getType() &&
+                             matchPattern(first, m_Constant(&a)) &&
+                             matchPattern(second, m_Constant(&b)) && a == b);
+}
+
+/// Whether the access surely moves exactly one element.
+static bool movesOneElement(AccessOp access) {
+  return access.isCertain() &&
+         getByteSize(access, access.getValue().getType()) ==
+             getByteSize(access, access.getStorage().getElementType());
+}
+
+namespace {
+struct HolderSearch {
+  void visit(Value value, StmtOp owner, const isl::map &instances,
+             unsigned steps);
+  /// `witness` moved the value in `instances`, { At[i] -> Witness[j] }.
+  void consider(AccessOp witness, isl::map instances);
+
+  Model &model;
+  AccessOp at;
+  function_ref<bool(StorageOp)> accepts;
+  SmallVector<Holder> holders;
+};
+} // namespace
+
+void HolderSearch::consider(AccessOp witness, isl::map instances) {
+  instances = instances.intersect(model.getOrder(witness, at).reverse());
+  if (!instances.is_empty().is_false())
+    return;
+  isl::map elements = keepUnclobbered(model, witness, at, instances.coalesce())
+                          .apply_range(model.getRelation(witness));
+  if (elements.is_empty().is_false())
+    holders.push_back({witness.getStorage(), elements.coalesce()});
+}
+
+void HolderSearch::visit(Value value, StmtOp owner, const isl::map &instances,
+                         unsigned steps) {
+  auto isWitness = [&](AccessOp access) {
+    return access.isCertain() && isSameValue(access.getValue(), value) &&
+           accepts(access.getStorage());
+  };
+  // A write is no witness for itself, but may be for a later instance.
+  for (AccessOp access : owner.getAccesses())
+    if (isWitness(access) && !(access == at && at.isWrite() && steps == 0))
+      consider(access, instances);
+
+  if (isInvariant(value))
+    for (StmtOp other : model.getRegion().getStatements())
+      for (AccessOp write : other.getAccesses())
+        if (other != owner && isWitness(write))
+          for (Link &last :
+               findNearestInTime(model, at, Direction::Earlier, write))
+            consider(write,
+                     last.instances.intersect_domain(instances.domain()));
+
+  auto read = dyn_cast_if_present<AccessOp>(value.getDefiningOp());
+  if (!read || steps == maxCopySteps || !movesOneElement(read) ||
+      (steps > 0 && !isa<ScalarOp>(read.getStorage())))
+    return;
+  for (auto &[write, flow] : findSources(model, read).links) {
+    if (!write.isCertain() || write.getValue().getType() != value.getType())
+      continue;
+    isl::map earlier = instances.apply_range(flow);
+    if (earlier.is_empty().is_false())
+      visit(write.getValue(), write.getStatement(), earlier, steps + 1);
+  }
+}
+
+SmallVector<Holder> scop::findHolders(Model &model, AccessOp at, Value value,
+                                      StmtOp owner, const isl::map &instances,
+                                      function_ref<bool(StorageOp)> accepts) {
+  HolderSearch search{model, at, accepts, {}};
+  search.visit(value, owner, instances, 0);
+  return search.holders;
+}
+
+isl::map scop::findElementsHolding(Model &model, AccessOp access,
+                                   StorageOp storage) {
+  StmtOp statement = access.getStatement();
+  isl::map elements;
+  for (Holder &holder :
+       findHolders(model, access, access.getValue(), statement,
+                   getIdentity(model.getDomain(statement)),
+                   [&](StorageOp other) { return other == storage; }))
+    accumulate(elements, holder.elements);
+  return elements;
+}
+
+isl::set scop::findRedundantInstances(Model &model, AccessOp write) {
+  isl::map relation = model.getRelation(write);
+  isl::set redundant = isl::set::empty(relation.space().domain());
+  if (write.getAddress())
+    return redundant;
+  Value value = write.getValue();
+  if (!isInvariant(value)) {
+    isl::map held = findElementsHolding(model, write, write.getStorage());
+    return held.is_null() ? redundant
+                          : held.intersect(relation).domain().coalesce();
+  }
+
+  // Any write of an invariant value leaves it there, in whichever instance.
+  auto storesValue = [&](AccessOp other) {
+    return other.isWrite() && movesOneElement(other) &&
+           isSameValue(other.getValue(), value);
+  };
+  auto comesFirst = [&](AccessOp other) {
+    return other != write && storesValue(other) &&
+           getConflicts(model, other, write).is_empty().is_false();
+  };
+  if (llvm::none_of(getAccesses(model, write.getStorage()), comesFirst))
+    return redundant;
+  for (Link &source : findSources(model, write).links)
+    if (storesValue(source.other))
+      redundant = redundant.unite(source.instances.domain());
+  return redundant.coalesce();
+}

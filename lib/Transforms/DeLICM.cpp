@@ -1,0 +1,225 @@
+// Chooses the elements that scalars are mapped onto; `mapScalar` checks them.
+// The idea is that of Kruse and Grosser, "DeLICM: Scalar Dependence Removal at
+// Zero Memory Cost" (CGO 2018).
+
+#include "ScopDialect/Transforms/Remapping.h"
+#include "Support.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace mlir::scop {
+#define GEN_PASS_DEF_SCOPDELICM
+#include "ScopDialect/Transforms/Passes.h.inc"
+} // namespace mlir::scop
+
+using namespace mlir;
+using namespace mlir::scop;
+using llvm::formatv;
+
+/// The scalars that `store`'s value is computed from, the nearest first.
+static SmallVector<ScalarOp> findFeedingScalars(Model &model, AccessOp store) {
+  SetVector<Operation *> scalars;
+  SetVector<Value> values;
+  values.insert(store.getValue());
+  for (unsigned next = 0; next < values.size(); ++next) {
+    Operation *op = values[next].getDefiningOp();
+    if (!op || isInvariant(values[next]))
+      continue;
+    op->walk(
+        [&](Operation *inner) { values.insert_range(inner->getOperands()); });
+    auto read = dyn_cast<AccessOp>(op);
+    if (read && isa<ScalarOp>(read.getStorage()) &&
+        scalars.insert(read.getStorage()))
+      for (AccessOp write : getWrites(model, read.getStorage()))
+        values.insert(write.getValue());
+  }
+  return llvm::map_to_vector(scalars, llvm::CastTo<ScalarOp>);
+}
+
+namespace {
+class Mapper {
+public:
+  explicit Mapper(Model &model) : model(model) {}
+  void run();
+
+private:
+  void mapOntoStores();
+  /// Maps `scalar` onto the element that the next of `stores` writes.
+  std::optional<Conflict> mapOnto(ScalarOp scalar, ArrayRef<AccessOp> stores);
+  /// { Write[i] -> A[a] }
+  isl::map findNextElement(AccessOp write, ArrayRef<AccessOp> stores);
+  void coalesceCopies();
+  std::optional<Conflict> coalesce(ScalarOp scalar, ScalarOp target);
+
+  Model &model;
+  unsigned mapped = 0, coalesced = 0;
+  /// The first refusal of each scalar, by name.
+  llvm::StringMap<Conflict> refusals;
+  /// Mapping one scalar leaves those of the others as they are.
+  llvm::StringMap<SmallVector<Lifetime>> lifetimes;
+};
+} // namespace
+
+isl::map Mapper::findNextElement(AccessOp write, ArrayRef<AccessOp> stores) {
+  for (AccessOp store : stores)
+    if (store.getStatement() == write.getStatement())
+      return model.getRelation(store);
+  isl::map elements = isl::map::empty(
+      isl::map::from_domain_and_range(model.getDomain(write.getStatement()),
+                                      model.getRelation(stores[0]).range())
+          .space());
+  for (auto &[store, instances] :
+       findNearestInTime(model, write, Direction::Later, stores))
+    elements = elements.unite(instances.apply_range(model.getRelation(store)));
+  return elements;
+}
+
+std::optional<Conflict> Mapper::mapOnto(ScalarOp scalar,
+                                        ArrayRef<AccessOp> stores) {
+  if (scalar.escapes())
+    return Conflict{"its value is used after the region"};
+  StorageOp target = AccessOp(stores.front()).getStorage();
+  SmallVector<AccessOp> writes = getWrites(model, scalar);
+  if (writes.empty())
+    return Conflict{"nothing writes it"};
+
+  // One element for values that were private would tie their iterations.
+  unsigned shared = 0, depth = 0;
+  for (AccessOp store : stores)
+    shared = std::max(shared, model.getCommonDepth(store.getStatement(),
+                                                   writes[0].getStatement()));
+  SmallVector<AccessOp> accesses = getAccesses(model, scalar);
+  depth = model.getCommonDepth(accesses.front().getStatement(),
+                               accesses.back().getStatement());
+  if (depth > shared && getPrivateDepth(model, scalar) > shared)
+    return Conflict{formatv("independent values would share an element of {0}",
+                            target.getName())};
+
+  auto [entry, isNew] = lifetimes.try_emplace(scalar.getName());
+  if (isNew)
+    entry->second = computeLifetimes(model, scalar);
+  ArrayRef<Lifetime> own = entry->second;
+
+  // Only values that are read need an element.
+  isl::union_map elements = isl::union_map::empty(model.getIsl().get());
+  llvm::MapVector<Operation *, isl::map> relations;
+
+  for (AccessOp write : writes) {
+    isl::map next = findNextElement(write, stores);
+    for (const Lifetime &lifetime : own) {
+      if (lifetime.write != write)
+        continue;
+      accumulate(relations[write],
+                 next.intersect_domain(lifetime.instances.range()));
+      accumulate(relations[lifetime.read],
+                 lifetime.instances.apply_range(next));
+    }
+    if (relations.contains(write))
+      elements = elements.unite(relations[write].to_union_map());
+  }
+  for (auto &[access, relation] : relations)
+    if (!relation.is_empty().is_true() &&
+        findSingleFunction(relation).is_null())
+      return Conflict{formatv("{0} would need piecewise subscripts of {1}",
+                              getDomainName(relation), target.getName())};
+  return mapScalar(model, scalar, target, elements, own);
+}
+
+void Mapper::mapOntoStores() {
+  // The stores that each scalar feeds, taken before mapping adds more.
+  llvm::MapVector<Operation *, SmallVector<AccessOp>> consumers;
+  for (StmtOp statement : model.getRegion().getStatements())
+    for (AccessOp store : statement.getAccesses())
+      if (getKind(store) == AccessKind::MustWrite &&
+          !isa<ScalarOp>(store.getStorage()))
+        for (ScalarOp scalar : findFeedingScalars(model, store))
+          consumers[scalar].push_back(store);
+
+  for (auto &[op, stores] : consumers) {
+    auto scalar = cast<ScalarOp>(op);
+    // Each store alone, then those to one array together: a branch may have
+    // given each side its own.
+    SmallVector<SmallVector<AccessOp>> choices;
+    llvm::MapVector<Operation *, SmallVector<AccessOp>> byStorage;
+    for (AccessOp store : stores) {
+      choices.push_back({store});
+      byStorage[store.getStorage()].push_back(store);
+    }
+    for (auto &[storage, group] : byStorage)
+      if (group.size() > 1)
+        choices.push_back(group);
+
+    for (ArrayRef<AccessOp> choice : choices) {
+      if (model.hasFailed())
+        return;
+      std::optional<Conflict> conflict = mapOnto(scalar, choice);
+      if (!conflict) {
+        ++mapped;
+        break;
+      }
+      refusals.try_emplace(scalar.getName(), *conflict);
+    }
+  }
+}
+
+std::optional<Conflict> Mapper::coalesce(ScalarOp scalar, ScalarOp target) {
+  isl::union_map elements = isl::union_map::empty(model.getIsl().get());
+  for (AccessOp write : getWrites(model, scalar))
+    elements =
+        elements.unite(withRangeName(model.getRelation(write), target.getName())
+                           .to_union_map());
+  return mapScalar(model, scalar, target, elements);
+}
+
+void Mapper::coalesceCopies() {
+  for (StmtOp statement : model.getRegion().getStatements()) {
+    SmallVector<AccessOp> accesses = statement.getAccesses();
+    // Two accesses of one value: a copy, or a value written to two scalars.
+    for (auto [index, first] : llvm::enumerate(accesses))
+      for (AccessOp second : llvm::drop_begin(accesses, index + 1)) {
+        auto from = dyn_cast<ScalarOp>(*first.getStorage());
+        auto to = dyn_cast<ScalarOp>(*second.getStorage());
+        if (!from || !to || from == to || model.hasFailed() ||
+            first.getValue() != second.getValue() ||
+            isInvariant(first.getValue()))
+          continue;
+        if (from.escapes())
+          std::swap(from, to);
+        bool isPhi = from.getPhi() || to.getPhi();
+        if (!coalesce(from, to)) {
+          to.setPhi(isPhi);
+          ++coalesced;
+        }
+      }
+  }
+}
+
+void Mapper::run() {
+  auto scalars = [&] { return model.getRegion().getBody().getOps<ScalarOp>(); };
+  if (!scalars().empty()) {
+    mapOntoStores();
+    coalesceCopies();
+  }
+  for (ScalarOp scalar : scalars())
+    reportRefusal(model, "scop-delicm", "NotMapped", scalar, [&] {
+      auto refusal = refusals.find(scalar.getName());
+      if (refusal != refusals.end())
+        return refusal->second.describe();
+      return std::string(scalar.escapes()
+                             ? "its value is used after the region"
+                             : "it feeds no store that is sure to happen");
+    });
+  reportCounts(model, "scop-delicm",
+               {{"mapped", mapped}, {"coalesced", coalesced}});
+}
+
+namespace {
+struct DeLICMPass : scop::impl::ScopDeLICMBase<DeLICMPass> {
+  using Base::Base;
+  void runOnOperation() override {
+    transformRegions(getOperation(), "scop-delicm", budget,
+                     [](Model &model) { Mapper(model).run(); });
+  }
+};
+} // namespace

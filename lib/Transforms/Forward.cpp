@@ -1,0 +1,364 @@
+// Brings values to the statements that use them without a scalar.
+
+#include "Support.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/Interfaces/CallInterfaces.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "llvm/ADT/MapVector.h"
+
+namespace mlir::scop {
+#define GEN_PASS_DEF_SCOPFORWARD
+#include "ScopDialect/Transforms/Passes.h.inc"
+} // namespace mlir::scop
+
+using namespace mlir;
+using namespace mlir::scop;
+
+/// How many ops on data are copied for a value that is used once, and for one
+/// that a loop uses again and again.
+static constexpr unsigned maxMovedOps = 32, maxRepeatedOps = 6;
+/// Bounds the whole tree, index arithmetic included.
+static constexpr unsigned maxTreeSize = 128;
+
+/// Whether `op` is known to take no longer than a multiplication or two.
+static bool isCheap(Operation *op) {
+  if (isa<CallOpInterface>(op))
+    return false;
+  StringRef name = op->getName().getStringRef();
+  if (name.contains("div") || name.contains("rem"))
+    return false;
+  bool isFunction =
+      name.starts_with("llvm.intr.") ||
+      !isa<LLVM::LLVMDialect, arith::ArithDialect>(op->getDialect());
+  return !isFunction || name.contains("fm") || name.contains("abs") ||
+         name.contains("min") || name.contains("max");
+}
+
+/// Chooses, among `holders`, one array and one function for all of `instances`.
+static std::optional<Holder> chooseHolder(ArrayRef<Holder> holders,
+                                          const isl::set &instances) {
+  llvm::MapVector<Operation *, isl::map> byStorage;
+  for (const Holder &holder : holders)
+    accumulate(byStorage[holder.storage], holder.elements);
+  for (auto &[storage, all] : byStorage) {
+    if (!instances.is_subset(all.domain()).is_true())
+      continue;
+    SmallVector<isl::map> candidates = {all};
+    for (const Holder &holder : holders)
+      if (holder.storage == storage)
+        candidates.push_back(holder.elements);
+    for (const isl::map &candidate : candidates) {
+      isl::multi_aff function = findSingleFunction(candidate);
+      if (function.is_null())
+        continue;
+      isl::map elements =
+          isl::map::from_multi_aff(function).intersect_domain(instances);
+      if (elements.is_subset(all).is_true())
+        return Holder{cast<StorageOp>(storage), elements};
+    }
+  }
+  return std::nullopt;
+}
+
+static bool isMemory(StorageOp storage) { return !isa<ScalarOp>(storage); }
+
+/// An element from which `at` can read `value`; see `findHolders`.
+static std::optional<Holder> findReload(Model &model, AccessOp at, Value value,
+                                        StmtOp owner,
+                                        const isl::map &instances) {
+  return chooseHolder(findHolders(model, at, value, owner, instances, isMemory),
+                      instances.domain());
+}
+
+namespace {
+/// The ops that compute a scalar's value, to be copied in front of a read.
+class OperandTree {
+public:
+  OperandTree(Model &model, AccessOp use, Link definition)
+      : model(model), use(use), write(definition.other),
+        instances(definition.instances),
+        isRepeated(!instances.is_injective().is_true()) {}
+
+  /// Returns why the value cannot or should not be recomputed, if so.
+  StringRef plan();
+  /// Returns the copy of the value.
+  Value build();
+
+private:
+  StringRef plan(Value value);
+  StringRef planRead(AccessOp read);
+  StringRef planOp(Operation *op);
+  StringRef planCounter(BlockArgument counter);
+  Value buildCounter(OpBuilder &builder, const isl::aff &function);
+
+  /// How one value is made: from a function of the user's counters, by a read,
+  /// or else by a copy of its op.
+  struct Step {
+    isl::aff counter;
+    std::optional<Holder> read;
+    bool dependsOnData = false;
+    /// For a read that computes its address.
+    Value address = nullptr;
+  };
+
+  Model &model;
+  AccessOp use, write;
+  /// { Use[i] -> Write[j] }
+  isl::map instances;
+  bool isRepeated;
+  /// Operands come before their users.
+  llvm::MapVector<Value, Step> steps;
+  unsigned visited = 0, dataOps = 0, scalarReads = 0;
+};
+} // namespace
+
+StringRef OperandTree::planCounter(BlockArgument counter) {
+  isl::multi_aff function =
+      findSingleFunction(sliceRange(instances, counter.getArgNumber(), 1));
+  if (function.is_null())
+    return "it needs a loop counter that has no closed form here";
+  isl::aff aff = function.at(0);
+  bool isPlain =
+      isl_aff_dim(aff.get(), isl_dim_div) == 0 && toInteger(aff.constant_val());
+  for (isl_dim_type kind : {isl_dim_param, isl_dim_in})
+    for (int dim = 0; dim < isl_aff_dim(aff.get(), kind); ++dim)
+      isPlain &= toInteger(isl::manage(isl_aff_get_coefficient_val(aff.get(),
+                                                                   kind, dim)))
+                     .has_value();
+  if (!isPlain)
+    return "it needs a loop counter that has no closed form here";
+  steps[counter].counter = aff;
+  return {};
+}
+
+StringRef OperandTree::planRead(AccessOp read) {
+  if (!instances.domain()
+           .is_subset(keepUnclobbered(model, read, use, instances).domain())
+           .is_true())
+    return "an operand is overwritten before it is used";
+  if (Value address = read.getAddress())
+    if (StringRef refusal = plan(address); !refusal.empty())
+      return refusal;
+  isl::map elements = instances.apply_range(model.getRelation(read));
+  if (!read.getAddress() && findSingleFunction(elements).is_null())
+    return "an operand would need piecewise subscripts";
+  scalarReads += isa<ScalarOp>(read.getStorage());
+  steps[read.getValue()] = {
+      {}, Holder{read.getStorage(), elements}, true, read.getAddress()};
+  return {};
+}
+
+StringRef OperandTree::planOp(Operation *op) {
+  if (!isMemoryEffectFree(op) || op->getNumRegions() != 0 ||
+      op->getNumResults() != 1 || isa<LLVM::FreezeOp>(op))
+    return "it comes from an op that cannot be repeated";
+  bool dependsOnData = false;
+  for (Value operand : op->getOperands()) {
+    if (StringRef refusal = plan(operand); !refusal.empty())
+      return refusal;
+    dependsOnData |= steps.lookup(operand).dependsOnData;
+  }
+  // Integer division of counters is part of many an address.
+  bool isIndexing = !dependsOnData && op->getResult(0).getType().isIntOrIndex();
+  bool isMoved = !isRepeated && op->hasOneUse() &&
+                 write.getValue().hasOneUse() &&
+                 getReads(model, use.getStorage()).size() == 1;
+  if (!isCheap(op) && !isIndexing && !isMoved)
+    return "it would repeat a division or a call";
+  dataOps += dependsOnData;
+  steps[op->getResult(0)].dependsOnData = dependsOnData;
+  return {};
+}
+
+StringRef OperandTree::plan(Value value) {
+  if (steps.contains(value) ||
+      !value.getParentRegion()->getParentOfType<StmtOp>())
+    return {};
+  if (++visited > maxTreeSize)
+    return "it takes too many ops to compute";
+  if (auto counter = dyn_cast<BlockArgument>(value))
+    return planCounter(counter);
+
+  auto read = dyn_cast<AccessOp>(value.getDefiningOp());
+  if (read && planRead(read).empty())
+    return {};
+  // A value that was stored, or whose element has changed, may be elsewhere.
+  if (value != write.getValue() && !isInvariant(value) &&
+      (read || llvm::any_of(value.getUsers(), llvm::IsaPred<WriteOp>)))
+    if (auto holder =
+            findReload(model, use, value, write.getStatement(), instances)) {
+      steps[value] = {{}, holder, true};
+      return {};
+    }
+  return read ? planRead(read) : planOp(value.getDefiningOp());
+}
+
+StringRef OperandTree::plan() {
+  if (StringRef refusal = plan(write.getValue()); !refusal.empty())
+    return refusal;
+  if (dataOps > (isRepeated ? maxRepeatedOps : maxMovedOps))
+    return "it takes too many ops to compute";
+  if (scalarReads > 1 || (scalarReads == 1 && isRepeated && dataOps > 0))
+    return "it is computed from other scalars";
+  return {};
+}
+
+Value OperandTree::buildCounter(OpBuilder &builder, const isl::aff &function) {
+  Location loc = use.getLoc();
+  Type type = builder.getI64Type();
+  auto constant = [&](int64_t value) -> Value {
+    return arith::ConstantIntOp::create(builder, loc, type, value);
+  };
+  Value sum;
+  auto add = [&](Value term) {
+    sum = sum ? arith::AddIOp::create(builder, loc, sum, term) : term;
+  };
+  auto addTerm = [&](isl_dim_type kind, int dim, Value term) {
+    int64_t factor =
+        toInteger(
+            isl::manage(isl_aff_get_coefficient_val(function.get(), kind, dim)))
+            .value_or(0);
+    if (factor == 0)
+      return;
+    if (term.getType().isIndex())
+      term = arith::IndexCastOp::create(builder, loc, type, term);
+    else if (term.getType() != type)
+      term = arith::ExtSIOp::create(builder, loc, type, term);
+    add(factor == 1
+            ? term
+            : arith::MulIOp::create(builder, loc, term, constant(factor)));
+  };
+  for (BlockArgument counter : use.getStatement().getBody()->getArguments())
+    addTerm(isl_dim_in, counter.getArgNumber(), counter);
+  for (ParamOp param : model.getRegion().getBody().getOps<ParamOp>())
+    if (int dim = isl_aff_find_dim_by_name(function.get(), isl_dim_param,
+                                           param.getName().str().c_str());
+        dim >= 0)
+      addTerm(isl_dim_param, dim, param.getValue());
+  if (int64_t offset = toInteger(function.constant_val()).value_or(0);
+      offset != 0 || !sum)
+    add(constant(offset));
+  return sum;
+}
+
+Value OperandTree::build() {
+  OpBuilder builder(use);
+  IRMapping copies;
+  for (auto &[value, step] : steps) {
+    if (isa<BlockArgument>(value)) {
+      copies.map(value, buildCounter(builder, step.counter));
+    } else if (step.read) {
+      ReadOp copy = model.createRead(builder, value.getLoc(),
+                                     step.read->storage, step.read->elements);
+      copy.getValue().setType(value.getType());
+      if (step.address)
+        copy.getAddressMutable().assign(copies.lookupOrDefault(step.address));
+      copies.map(value, copy.getValue());
+    } else {
+      builder.clone(*value.getDefiningOp(), copies);
+    }
+  }
+  return copies.lookupOrDefault(write.getValue());
+}
+
+namespace {
+struct Forwarder {
+  /// Returns why `read` of a scalar stays, if it does.
+  StringRef forward(AccessOp read);
+  void run();
+
+  Model &model;
+  unsigned reloaded = 0, recomputed = 0;
+};
+} // namespace
+
+StringRef Forwarder::forward(AccessOp read) {
+  auto replace = [&](Value value) {
+    read.getValue().replaceAllUsesWith(value);
+    read.erase();
+    ++recomputed;
+    return StringRef();
+  };
+  Neighbours sources = findSources(model, read);
+  if (sources.links.empty())
+    return "nothing defines it";
+  Value first = sources.links.front().other.getValue();
+  if (isInvariant(first) && llvm::all_of(sources.links, [&](Link &source) {
+        return isSameValue(source.other.getValue(), first);
+      }))
+    return replace(
+        matchPattern(first, m_Constant())
+            ? OpBuilder(read).clone(*first.getDefiningOp())->getResult(0)
+            : first);
+
+  SmallVector<Holder> holders;
+  // Invariant values are the dearest to look for, so they go last.
+  llvm::partition(sources.links, [](Link &source) {
+    return !isInvariant(source.other.getValue());
+  });
+  for (auto &[write, instances] : sources.links) {
+    SmallVector<Holder> more =
+        findHolders(model, read, write.getValue(), write.getStatement(),
+                    instances, isMemory);
+    if (more.empty()) {
+      holders.clear();
+      break;
+    }
+    holders.append(more);
+  }
+  isl::set defined =
+      model.getRelation(read).domain().subtract(sources.unmatched);
+  if (std::optional<Holder> holder = chooseHolder(holders, defined)) {
+    model.redirect(read, holder->storage, holder->elements);
+    ++reloaded;
+    return {};
+  }
+
+  if (sources.links.size() > 1)
+    return "it has several definitions, and no one element holds them all";
+  // An op may trap on an undefined operand.
+  if (!model.getDomain(read.getStatement()).is_subset(defined).is_true())
+    return "it is undefined in some instances";
+  OperandTree tree(model, read, sources.links.front());
+  if (StringRef refusal = tree.plan(); !refusal.empty())
+    return refusal;
+  return replace(tree.build());
+}
+
+void Forwarder::run() {
+  llvm::StringMap<StringRef> refusals;
+  // A value that rotates through phis leaves one of them in each round.
+  for (bool changed = true; changed && !model.hasFailed();) {
+    changed = false;
+    ScheduleNode schedule = model.getSchedule();
+    for (ScheduleNode *leaf : schedule.getLeaves())
+      for (AccessOp read : leaf->statement.getAccesses()) {
+        StorageOp scalar = read.getStorage();
+        if (read.isWrite() || !isa<ScalarOp>(scalar) || model.hasFailed())
+          continue;
+        StringRef refusal = refusals[scalar.getName()] = forward(read);
+        changed |= refusal.empty();
+      }
+    if (changed) {
+      sweep(model);
+      clearLoopMarks(model);
+    }
+  }
+  for (ScalarOp scalar : model.getRegion().getBody().getOps<ScalarOp>())
+    if (StringRef refusal = refusals.lookup(scalar.getName()); !refusal.empty())
+      reportRefusal(model, "scop-forward", "NotForwarded", scalar,
+                    [&] { return refusal.str(); });
+  reportCounts(model, "scop-forward",
+               {{"reloaded", reloaded}, {"recomputed", recomputed}});
+}
+
+namespace {
+struct ForwardPass : scop::impl::ScopForwardBase<ForwardPass> {
+  using Base::Base;
+  void runOnOperation() override {
+    transformRegions(getOperation(), "scop-forward", budget,
+                     [](Model &model) { Forwarder{model}.run(); });
+  }
+};
+} // namespace

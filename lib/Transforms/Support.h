@@ -1,0 +1,41 @@
+// What the passes of this layer share.
+
+#ifndef SCOP_LIB_TRANSFORMS_SUPPORT_H
+#define SCOP_LIB_TRANSFORMS_SUPPORT_H
+
+#include "ScopDialect/Analysis/KnownValues.h"
+#include "ScopDialect/Transforms/Passes.h"
+#include "mlir/IR/Remarks.h"
+
+namespace mlir::scop {
+
+/// Removes the marks on loops, which a change of accesses may make untrue.
+void clearLoopMarks(Model &model);
+
+/// Erases the ops, storage and statements that no result depends on, and
+/// returns their number.
+unsigned sweep(Model &model);
+
+/// Makes one statement of two that do the same on disjoint domains, as peeling
+/// and jump threading leave them, and returns how often.
+unsigned mergeStatements(Model &model);
+
+/// Changes the domain of a statement, and restates its relations within it.
+void restateDomain(Model &model, StmtOp statement, const isl::set &domain);
+
+/// Whether `set` is one polyhedron without strides.
+bool isConvex(const isl::set &set);
+
+/// Emits a remark with counts and the number of scalars left in the region.
+void reportCounts(Model &model, llvm::StringLiteral passName,
+                  ArrayRef<std::pair<llvm::StringLiteral, size_t>> counts);
+
+/// Emits a remark that a pass left `storage` alone. `explain` runs only if
+/// someone listens.
+void reportRefusal(Model &model, llvm::StringLiteral passName,
+                   llvm::StringLiteral remarkName, StorageOp storage,
+                   function_ref<std::string()> explain);
+
+} // namespace mlir::scop
+
+#endif
