@@ -3,8 +3,9 @@
 
 include "mlir/Pass/PassBase.td"
 
-class Scop_Transform<string name> : Pass<name, "ModuleOp"> {
-  let options = [
+class Scop_Transform<string name, list<Option> more = []>
+    : Pass<name, "ModuleOp"> {
+  let options = more # [
     Option<"budget", "budget", "uint64_t", "defaultIslBudget",
            "The isl operations to spend on one region">
   ];
@@ -65,6 +66,23 @@ def ScopContract : Scop_Transform<"scop-contract"> {
 
 def ScopMarkReductions : Scop_Transform<"scop-mark-reductions"> {
   let summary = "Marks the accesses of reductions with `scop.reduction`";
+}
+
+def ScopRemap : Scop_Transform<"scop-remap", [
+    Option<"storage", "storage", "std::string", "",
+           "The name of the scalar to map, or of the array that is accessed">,
+    Option<"relation", "relation", "std::string", "",
+           "The new elements, in isl's notation">,
+    Option<"access", "access", "unsigned", "0",
+           "Which of the statement's accesses to the array to change">]> {
+  let summary = "Maps a scalar or an access onto chosen elements";
+  let description = [{
+    It is an error, which names the conflict, if a result could change.
+  }];
+}
+
+def ScopDescribe : Scop_Transform<"scop-describe"> {
+  let summary = "Reports accesses, strides, lifetimes and dependences as remarks";
 }
 
 #endif
