@@ -109,9 +109,13 @@ static bool isFedWithin(Model &model, AccessOp read,
 }
 
 unsigned scop::getPrivateDepth(Model &model, StorageOp storage) {
+  return isa<ArrayOp>(storage) ? 0 : getFedDepth(model, storage);
+}
+
+unsigned scop::getFedDepth(Model &model, StorageOp storage) {
   SmallVector<AccessOp> accesses = getAccesses(model, storage);
   auto scalar = dyn_cast<ScalarOp>(*storage);
-  if (isa<ArrayOp>(storage) || (scalar && scalar.escapes()) || accesses.empty())
+  if ((scalar && scalar.escapes()) || accesses.empty())
     return 0;
   unsigned depth = model.getCommonDepth(accesses.front().getStatement(),
                                         accesses.back().getStatement());

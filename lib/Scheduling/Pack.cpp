@@ -1,5 +1,6 @@
 #include "ScopDialect/Analysis/Dependences.h"
 #include "ScopDialect/Scheduling/Locality.h"
+#include "Strips.h"
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -7,12 +8,6 @@
 
 using namespace mlir;
 using namespace mlir::scop;
-
-static isl::multi_aff dropOutputs(isl::multi_aff function, unsigned first,
-                                  unsigned count) {
-  return isl::manage(
-      isl_multi_aff_drop_dims(function.release(), isl_dim_out, first, count));
-}
 
 namespace {
 class Packer {
@@ -27,11 +22,10 @@ public:
 private:
   LogicalResult collect(Value value);
   bool isOverwritten(AccessOp read);
-  isl::multi_aff getCounters();
+  isl::multi_aff getCounters() { return getCounterFunction(model, statement); }
   SmallVector<unsigned> getUsedLoops(int contiguousDim);
   isl::map getPoints(ArrayRef<unsigned> loops);
   isl::multi_aff getSlots(const isl::set &points);
-  void exposeStrips();
   void schedule(StmtOp copy, const isl::set &points, unsigned lanes);
 
   Model &model;
@@ -78,16 +72,6 @@ bool Packer::isOverwritten(AccessOp read) {
                         getOuter(statement).reverse()))
                     .is_true();
       });
-}
-
-/// The statement's counters as the schedule writes them; null if they are not
-/// one function.
-isl::multi_aff Packer::getCounters() {
-  ScheduleNode root = model.getSchedule();
-  for (ScheduleNode *leaf : root.getLeaves())
-    if (leaf->statement == statement)
-      return findSingleFunction(leaf->counters);
-  return {};
 }
 
 /// The loops from `depth` inward that the reads move with, as the buffer orders
@@ -146,51 +130,6 @@ isl::multi_aff Packer::getSlots(const isl::set &points) {
   return slots;
 }
 
-/// Gives the statement a dimension for each outer counter that divides. With
-/// them, subscripts that count from the start of a strip are linear.
-void Packer::exposeStrips() {
-  isl::set domain = model.getDomain(statement);
-  isl::multi_aff counters = getCounters();
-  std::string name = getName(domain);
-  unsigned rank = getRank(domain);
-  SmallVector<unsigned> strips;
-  for (unsigned loop = 0; loop < depth; ++loop)
-    if (counters.at(loop).involves_locals().is_true())
-      strips.push_back(loop);
-  if (strips.empty())
-    return;
-
-  isl::space space =
-      withName(domain.add_dims(isl::dim::set, strips.size()), name).space();
-  isl::multi_aff identity = space.identity_multi_aff_on_domain();
-  isl::multi_aff shorten =
-      dropOutputs(identity, rank, strips.size()).set_range_tuple(name);
-  counters = counters.pullback(shorten);
-  domain = domain.preimage(shorten);
-  for (auto [index, loop] : llvm::enumerate(strips)) {
-    domain =
-        domain.intersect(counters.at(loop).eq_set(identity.at(rank + index)));
-    counters = counters.set_at(loop, identity.at(rank + index));
-    statement.getBody()->addArgument(
-        IntegerType::get(statement.getContext(), 64), statement.getLoc());
-  }
-
-  ScheduleNode root = model.getSchedule();
-  for (ScheduleNode *leaf : root.getLeaves())
-    if (leaf->statement == statement)
-      leaf->counters = isl::map::from_multi_aff(counters);
-  model.setDomain(statement, domain.detect_equalities());
-  auto lengthen = [&](MapAttr attr) {
-    return attr ? model.getAttr(model.parse(attr).preimage_domain(shorten))
-                : attr;
-  };
-  for (AccessOp access : statement.getAccesses()) {
-    access.setRelationAttr(lengthen(access.getRelationAttr()));
-    access.setOriginalAttr(lengthen(access.getOriginalAttr()));
-  }
-  model.setSchedule(root);
-}
-
 void Packer::schedule(StmtOp copy, const isl::set &points, unsigned lanes) {
   ScheduleNode nest = ScheduleNode::leaf(
       copy, withRangeName(getIdentity(isl::set::universe(points.space())), ""));
@@ -246,7 +185,7 @@ LogicalResult Packer::run(int contiguousDim, unsigned lanes) {
   }
   schedule(copy, points, lanes);
 
-  exposeStrips();
+  exposeStrips(model, statement, depth);
   isl::multi_aff slots = getSlots(withName(points, ""));
   isl::map fromCopy = withDomainName(isl::map::from_multi_aff(slots), name);
   isl::map fromUser = isl::map::from_multi_aff(

@@ -22,20 +22,23 @@ static double guessTrips(unsigned depth) {
   return guesses[std::min<size_t>(depth, std::size(guesses) - 1)];
 }
 
-/// How far `dim` runs while the dimensions before it stay fixed, if that has a
-/// bound; one that only an assumption gives is no estimate.
-static std::optional<int64_t> getKnownExtent(const isl::set &domain,
-                                             unsigned dim) {
-  isl::set head =
-      domain.project_out(isl::dim::set, dim + 1, getRank(domain) - dim - 1);
-  isl::map pairs = isl::map::from_domain_and_range(head, head);
-  for (unsigned outer = 0; outer < dim; ++outer)
-    pairs = pairs.equate(isl::dim::in, outer, isl::dim::out, outer);
-  std::optional<int64_t> distance = getConstantMax(pairs.deltas(), dim);
-  constexpr int64_t implausible = 1 << 28;
-  if (!distance || *distance > implausible)
-    return std::nullopt;
-  return *distance + 1;
+/// How far each dimension runs while those of the loops outside it stay fixed;
+/// zero where that has no bound.
+static SmallVector<double> getKnownExtents(const Item &item) {
+  SmallVector<double> extents(getRank(item.domain), 1);
+  isl::map pairs = isl::map::from_domain_and_range(item.domain, item.domain);
+  for (const Loop &loop : item.loops) {
+    if (loop.dim < 0)
+      continue;
+    std::optional<int64_t> distance = getConstantMax(pairs.deltas(), loop.dim);
+    // A bound that only the range of a type gives is no estimate.
+    constexpr int64_t implausible = 1 << 22;
+    if (extents[loop.dim] == 1)
+      extents[loop.dim] =
+          distance && *distance < implausible ? *distance + 1 : 0;
+    pairs = pairs.equate(isl::dim::in, loop.dim, isl::dim::out, loop.dim);
+  }
+  return extents;
 }
 
 static LogicalResult addItems(Problem &problem, const ScheduleNode &parent,
@@ -58,8 +61,7 @@ static LogicalResult addItems(Problem &problem, const ScheduleNode &parent,
     item.work = &setting.workloads.emplace_back(setting.model, node.statement);
     for (auto [depth, id] : llvm::enumerate(path))
       item.loops.push_back(Loop::get(id, counters.at(depth)));
-    for (unsigned dim = 0; dim < rank; ++dim)
-      item.extents.push_back(getKnownExtent(item.domain, dim).value_or(0));
+    item.extents = getKnownExtents(item);
     problem.items.push_back(std::move(item));
   }
   return success();

@@ -2,7 +2,10 @@
 
 #include "Problem.h"
 #include "ScopDialect/Scheduling/Passes.h"
+#include "Strips.h"
+#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Remarks.h"
+#include "llvm/ADT/ScopeExit.h"
 
 namespace mlir::scop {
 #define GEN_PASS_DEF_SCOPSCHEDULE
@@ -14,6 +17,8 @@ using namespace mlir::scop;
 
 /// Estimates are rough, so a smaller gain could well be a loss.
 static constexpr double minSpeedUp = 1.3;
+/// Expansion costs memory, and its estimates count too few misses.
+static constexpr double minExpansionGain = 1.5;
 /// Instances below which the test and the edges of tiles eat the gain.
 static constexpr int64_t minInstances = 2048;
 /// A tile needs so many iterations of each marked loop to do any good.
@@ -36,30 +41,32 @@ static void requireVolume(Model &model, const isl::set &points, int64_t count) {
                           model.getAttr(withName(points, "")), count);
 }
 
-/// The dimensions of `work` that some leaf has in a marked loop.
-static Dims getTiledDims(ArrayRef<Plan> plans, const Workload *work,
-                         SmallVector<LoopMarks> marks = {}) {
+/// The dimensions that `work` has across lanes, and jammed if it packs or if
+/// `countsAllJammed`.
+static Dims getMarkedDims(ArrayRef<Plan> plans, const Workload *work,
+                          bool countsAllJammed,
+                          SmallVector<LoopMarks> marks = {}) {
   Dims dims = 0;
   for (const Plan &plan : plans) {
     if (plan.item && plan.item->work == work)
       for (auto [step, mark] : llvm::zip(plan.item->steps, marks))
-        if (mark.lanes > 1 || (mark.any() && !plan.packs.empty()))
+        if (mark.lanes > 1 ||
+            (mark.copies > 1 && (countsAllJammed || !plan.packs.empty())))
           dims |= dimBit(step.loop.dim);
     marks.push_back(plan.marks);
-    dims |= getTiledDims(plan.children, work, marks);
+    dims |= getMarkedDims(plan.children, work, countsAllJammed, marks);
     marks.pop_back();
   }
   return dims;
 }
 
-static void addThresholds(Model &model, const Item &heaviest,
-                          ArrayRef<Plan> plans) {
-  isl::set domain = model.parse(StmtOp(heaviest.work->statement).getDomain());
+static void addThresholds(Model &model, const isl::set &domain,
+                          const Item &heaviest, ArrayRef<Plan> plans) {
   if (!domain.is_bounded().is_true())
     return;
   requireVolume(model, domain, minInstances);
   unsigned rank = getRank(domain);
-  Dims tiled = getTiledDims(plans, heaviest.work);
+  Dims tiled = getMarkedDims(plans, heaviest.work, false);
   for (unsigned dim = 0; dim < rank; ++dim)
     if ((tiled & dimBit(dim)) && heaviest.extents[dim] >= minTileTrips)
       requireVolume(model,
@@ -79,14 +86,45 @@ static bool reloadsInvariants(RegionOp region) {
 }
 
 namespace {
+/// The best plan for one form of a region.
+struct Attempt {
+  Attempt(Model &model, const Target &target, bool useThreads);
+
+  /// Whether the heaviest statement has loops that the plan makes no use of.
+  bool leavesRoom() const;
+
+  Setting setting;
+  FailureOr<Problem> problem;
+  Sequence best;
+  double speedUp = 0;
+};
+
 struct Schedule : scop::impl::ScopScheduleBase<Schedule> {
   using Base::Base;
 
   Target chooseTarget(RegionOp region) const;
   bool schedule(Model &model) const;
+  bool scheduleExpanded(Model &model, const Attempt &plain) const;
+  void apply(Attempt &attempt, const isl::set &work) const;
   void runOnOperation() override;
 };
 } // namespace
+
+Attempt::Attempt(Model &model, const Target &target, bool useThreads)
+    : setting{model, target, useThreads}, problem(Problem::get(setting)) {
+  if (failed(problem))
+    return;
+  best = planBest(*problem);
+  speedUp = estimateCycles(nestAsWritten(problem->items), 0, target,
+                           !reloadsInvariants(model.getRegion())) /
+            best.cycles;
+}
+
+bool Attempt::leavesRoom() const {
+  const Item &heaviest = problem->getHeaviest();
+  int marked = llvm::popcount(getMarkedDims(best.plans, heaviest.work, true));
+  return marked < std::min<int>(heaviest.loops.size() - 1, 2);
+}
 
 Target Schedule::chooseTarget(RegionOp region) const {
   Target target = getTarget(region);
@@ -101,6 +139,51 @@ Target Schedule::chooseTarget(RegionOp region) const {
   return target;
 }
 
+/// `work` is the domain of the heaviest statement, in the source's dimensions.
+void Schedule::apply(Attempt &attempt, const isl::set &work) const {
+  Model &model = attempt.setting.model;
+  RegionOp region = model.getRegion();
+  if (!force && !region.getFallback().empty())
+    addThresholds(model, work, attempt.problem->getHeaviest(),
+                  attempt.best.plans);
+  applyPlans(model, attempt.best.plans, attempt.setting.target);
+  if (attempt.best.techniques.empty())
+    attempt.best.note("rescheduled");
+  if (!model.hasFailed())
+    remark::passed(
+        region.getLoc(),
+        remark::RemarkOpts::name("Optimized").category("scop-schedule"))
+        << remark::add("loop nest {0}; expected speed-up {1:F1}x",
+                       llvm::join(attempt.best.techniques, ", "),
+                       attempt.speedUp);
+}
+
+/// Tries a copy of the region with its scratch storage expanded, and takes that
+/// if it is much faster. Returns whether it did.
+bool Schedule::scheduleExpanded(Model &model, const Attempt &plain) const {
+  RegionOp region = model.getRegion();
+  StmtOp heaviest = plain.problem->getHeaviest().work->statement;
+  IRMapping mapping;
+  auto twin = cast<RegionOp>(OpBuilder(region).clone(*region, mapping));
+  llvm::scope_exit cleanUp([&] { twin.erase(); });
+  Model expanded(twin, budget);
+  if (failed(expandInStrips(
+          expanded, cast<StmtOp>(mapping.lookup(heaviest.getOperation())))))
+    return false;
+
+  Attempt attempt(expanded, plain.setting.target, parallel);
+  if (expanded.hasFailed() ||
+      attempt.speedUp < std::max(plain.speedUp, 1.0) * minExpansionGain)
+    return false;
+  attempt.best.note("expanded");
+  apply(attempt, expanded.parse(heaviest.getDomain()));
+  if (expanded.hasFailed())
+    return false;
+  region.getModel().takeBody(twin.getModel());
+  region.setScheduleAttr(twin.getSchedule());
+  return true;
+}
+
 /// Returns whether the region is worth keeping.
 bool Schedule::schedule(Model &model) const {
   RegionOp region = model.getRegion();
@@ -112,35 +195,20 @@ bool Schedule::schedule(Model &model) const {
           << remark::reason("{0}", why);
     return bool(force);
   };
-  Setting setting{model, chooseTarget(region), parallel};
-  FailureOr<Problem> problem = Problem::get(setting);
-  if (failed(problem))
+  Attempt attempt(model, chooseTarget(region), parallel);
+  if (failed(attempt.problem) || model.hasFailed())
     return decline(
         "the nest has no statements, or counters that are not affine");
 
-  Sequence best = planBest(*problem);
-  double before = estimateCycles(nestAsWritten(problem->items), 0,
-                                 setting.target, !reloadsInvariants(region));
-  const Item &heaviest = problem->getHeaviest();
+  const Item &heaviest = attempt.problem->getHeaviest();
   bool canDecline = !force && !region.getFallback().empty();
   if (canDecline && heaviest.getCount() < minInstances)
     return decline("the nest is too small to gain from a rewrite");
-  if (canDecline && before < best.cycles * minSpeedUp)
+  if (attempt.leavesRoom() && scheduleExpanded(model, attempt))
+    return true;
+  if (canDecline && attempt.speedUp < minSpeedUp)
     return decline("no legal order is expected to beat the loops as written");
-  if (model.hasFailed())
-    return false;
-
-  if (canDecline)
-    addThresholds(model, heaviest, best.plans);
-  applyPlans(model, best.plans, setting.target);
-  if (best.techniques.empty())
-    best.note("rescheduled");
-  if (!model.hasFailed())
-    remark::passed(
-        region.getLoc(),
-        remark::RemarkOpts::name("Optimized").category("scop-schedule"))
-        << remark::add("loop nest {0}; expected speed-up {1:F1}x",
-                       llvm::join(best.techniques, ", "), before / best.cycles);
+  apply(attempt, model.parse(StmtOp(heaviest.work->statement).getDomain()));
   return true;
 }
 

@@ -151,6 +151,12 @@ isl::map scop::sliceRange(const isl::map &map, unsigned first, unsigned count) {
       "");
 }
 
+isl::multi_aff scop::dropOutputs(isl::multi_aff function, unsigned first,
+                                 unsigned count) {
+  return isl::manage(
+      isl_multi_aff_drop_dims(function.release(), isl_dim_out, first, count));
+}
+
 std::optional<int64_t> scop::toInteger(const isl::val &value) {
   if (!value.is_int().is_true() || value.cmp_si(INT64_MAX) > 0 ||
       value.cmp_si(-INT64_MAX) < 0)

@@ -28,6 +28,9 @@ SmallVector<Dependence> computeDependences(Model &model);
 /// The number of outer loops of the schedule in which a scalar or buffer is
 /// private: no value enters or leaves an iteration of them in it.
 unsigned getPrivateDepth(Model &model, StorageOp storage);
+/// Likewise, but an array counts too, though its last values outlive the
+/// region.
+unsigned getFedDepth(Model &model, StorageOp storage);
 
 /// The accesses to `storage`, in the order of the schedule's leaves.
 SmallVector<AccessOp> getAccesses(Model &model, StorageOp storage);

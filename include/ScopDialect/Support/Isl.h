@@ -76,6 +76,9 @@ isl::map getIdentity(const isl::set &set);
 /// tuple.
 isl::map sliceRange(const isl::map &map, unsigned first, unsigned count);
 
+isl::multi_aff dropOutputs(isl::multi_aff function, unsigned first,
+                           unsigned count);
+
 /// The value, if it is an integer that fits.
 std::optional<int64_t> toInteger(const isl::val &value);
 /// Bounds on a dimension that hold for all parameter values, if there are any.
