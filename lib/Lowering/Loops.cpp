@@ -6,6 +6,7 @@
 // masks tell them apart. The range on which all agree gets a loop without
 // masks, which is what isolates the full tiles.
 
+#include "ScopDialect/Analysis/Target.h"
 #include "Statement.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -30,6 +31,8 @@ struct Phase {
   /// Whether each copy tests its own range.
   bool isRagged = false;
   bool isEdge = true;
+  /// Iterations that one trip runs one after the other, to transpose.
+  unsigned columns = 1;
 };
 
 class LoopEmitter {
@@ -227,12 +230,16 @@ void LoopEmitter::emitRanges(const Node &loop, Copies &copies,
     run({firsts.first, emitter.min(begin, end), edgeLanes, 1, true});
 
   int64_t width = int64_t(lanes) * loop.marks.copies;
+  unsigned columns = 1;
+  if (width == 1 && readsAlongRows(lowering, loop, copies.front()) &&
+      llvm::none_of(copies, [](const Copy &copy) { return copy.mask.active; }))
+    width = columns = transposedColumns;
   if (width == 1 && !endsRagged)
     return run({begin, end, 1, 1, false, false});
   Index common = emitter.max(lasts.first + loop.step - begin, 0);
   int64_t stride = width * loop.step;
   Index middle = begin + emitter.floorDivide(common, stride) * stride;
-  run({begin, middle, lanes, loop.marks.copies, false, false});
+  run({begin, middle, lanes, loop.marks.copies, false, false, columns});
   if (!emitter.hasMasks && lanes > 1 && loop.marks.copies > 1) {
     stride = lanes * loop.step;
     Index whole = begin + emitter.floorDivide(common, stride) * stride;
@@ -277,7 +284,8 @@ void LoopEmitter::emitPhase(const Node &loop, Copies &copies,
     return;
   Value begin = emitter.materialize(phase.begin);
   Value end = emitter.materialize(phase.end);
-  Value stride = emitter.constant(step * phase.lanes * phase.copies);
+  Value stride =
+      emitter.constant(step * phase.lanes * phase.copies * phase.columns);
   auto op =
       scf::ForOp::create(emitter, begin, end, stride, getCarried(loop, copies),
                          [](OpBuilder &, Location, Value, ValueRange) {});
@@ -300,7 +308,15 @@ void LoopEmitter::emitPhase(const Node &loop, Copies &copies,
     if (phase.isRagged)
       shareOccupancy(inner);
     setCarried(loop, inner, op.getRegionIterArgs());
-    emit(loop.children.front(), inner);
+    for (unsigned column = 0; column < phase.columns; ++column) {
+      for (Copy &copy : phase.columns > 1 ? MutableArrayRef(inner)
+                                          : MutableArrayRef<Copy>()) {
+        copy.unrolled = &loop;
+        copy.column = column;
+        copy.bindings.counters.back() = Index(op.getInductionVar()) + column;
+      }
+      emit(loop.children.front(), inner);
+    }
     scf::YieldOp::create(emitter, getCarried(loop, inner));
   }
   setCarried(loop, copies, op.getResults());

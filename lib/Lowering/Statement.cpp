@@ -1,6 +1,7 @@
 #include "Statement.h"
 
 #include "ScopDialect/Analysis/Target.h"
+#include "Transpose.h"
 #include "mlir/Analysis/TopologicalSortUtils.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -21,15 +22,106 @@ void Copy::narrow(Emitter &emitter, Value condition) {
   keepsIdleLanes = true;
 }
 
+/// How much `expr` grows with the counter at `depth`, if that is a constant.
+/// `coordinates` are the expressions of a call.
+static std::optional<int64_t> getSlope(const Expr &expr, unsigned depth,
+                                       ArrayRef<Expr> coordinates) {
+  if (expr.kind == Expr::Kind::Coordinate)
+    return getSlope(coordinates[expr.value], depth, {});
+  if (expr.kind != Expr::Kind::Op)
+    return expr.kind == Expr::Kind::Counter && expr.value == depth;
+  SmallVector<int64_t> slopes;
+  for (const Expr &arg : expr.args) {
+    std::optional<int64_t> slope = getSlope(arg, depth, coordinates);
+    if (!slope)
+      return std::nullopt;
+    slopes.push_back(*slope);
+  }
+  if (llvm::count(slopes, 0) == int64_t(slopes.size()))
+    return 0;
+  switch (expr.op) {
+  case isl_ast_expr_op_add:
+    return slopes[0] + slopes[1];
+  case isl_ast_expr_op_sub:
+    return slopes[0] - slopes[1];
+  case isl_ast_expr_op_minus:
+    return -slopes[0];
+  default:
+    return std::nullopt;
+  }
+}
+
+/// Whether each iteration of `loop` makes `read` take the next element of a row
+/// that the loop does not write, in a different row for each lane.
+static bool walksAlongRows(Lowering &lowering, const Node &loop,
+                           const Node &call, AccessOp read,
+                           unsigned laneDepth) {
+  if (read.isWrite() || !read.isCertain() || isa<ScalarOp>(read.getStorage()))
+    return false;
+  const Subscripts &subscripts = lowering.program.subscripts.at(read);
+  const Layout &layout = lowering.layouts.at(read.getStorage());
+  Type type = read.getValue().getType();
+  int64_t size = getByteSize(read, type);
+  bool isWritten =
+      llvm::any_of(read.getHandle().getUsers(), [&](Operation *user) {
+        return isa<WriteOp>(user) &&
+               loop.statements.contains(user->getParentOfType<StmtOp>());
+      });
+  if (subscripts.condition || isWritten || !type.isIntOrFloat())
+    return false;
+
+  Index along, across;
+  for (auto [dim, subscript] : llvm::enumerate(subscripts.values)) {
+    std::optional<int64_t> step = getSlope(subscript, loop.depth, call.exprs);
+    std::optional<int64_t> lane = getSlope(subscript, laneDepth, call.exprs);
+    if (!step || !lane || (dim == 0 && layout.hasRows && *step != 0))
+      return false;
+    along = along + layout.strides[dim] * *step;
+    across = across + layout.strides[dim] *
+                          (dim == 0 && layout.hasRows ? *lane << 20 : *lane);
+  }
+  return along == Index(size) &&
+         (!across.isConstant() ||
+          std::abs(across.constant) > maxShuffledStride * size);
+}
+
+/// The depth of the loop that goes across the lanes.
+static unsigned getLaneDepth(const Copy &copy) {
+  return llvm::find_if(
+             copy.bindings.counters,
+             [](const Index &counter) { return counter.laneStep != 0; }) -
+         copy.bindings.counters.begin();
+}
+
+bool scop::readsAlongRows(Lowering &lowering, const Node &loop,
+                          const Copy &copy) {
+  const Node &body = loop.children.front();
+  ArrayRef<Node> calls =
+      body.kind == Node::Kind::Block ? ArrayRef(body.children) : body;
+  if (lowering.emitter.lanes < transposedColumns || loop.step != 1 ||
+      !llvm::all_of(
+          calls, [](const Node &n) { return n.kind == Node::Kind::Call; }))
+    return false;
+  return llvm::any_of(calls, [&](const Node &call) {
+    return llvm::any_of(StmtOp(call.statement).getAccesses(),
+                        [&](AccessOp access) {
+                          return walksAlongRows(lowering, loop, call, access,
+                                                getLaneDepth(copy));
+                        });
+  });
+}
+
 namespace {
 /// Emits one copy of a statement. A value stays a scalar for as long as it is
 /// the same in all lanes.
 class CopyEmitter {
 public:
-  CopyEmitter(Lowering &lowering, Copy &copy)
-      : lowering(lowering), emitter(lowering.emitter), copy(copy) {}
+  CopyEmitter(Lowering &lowering, const Node &call, Copy &copy)
+      : lowering(lowering), emitter(lowering.emitter), call(call), copy(copy) {}
 
-  void emitStatement(StmtOp statement);
+  void emitStatement() {
+    emitBlock(*StmtOp(call.statement).getBody(), copy.mask);
+  }
 
 private:
   Value lookup(Value value);
@@ -51,6 +143,7 @@ private:
 
   Lowering &lowering;
   Emitter &emitter;
+  const Node &call;
   Copy &copy;
   IRMapping values;
   /// How often each storage has been written; later loads are new ones.
@@ -68,10 +161,6 @@ Value CopyEmitter::lookup(Value value) {
     return emitter.materialize(
         copy.bindings.coordinates[argument.getArgNumber()]);
   return lowering.setUp.lookupOrDefault(value);
-}
-
-void CopyEmitter::emitStatement(StmtOp statement) {
-  emitBlock(*statement.getBody(), copy.mask);
 }
 
 /// Returns the operands of the terminator, if there is one.
@@ -117,8 +206,21 @@ void CopyEmitter::emitAccess(AccessOp access, const Mask &outer) {
     ++writes[storage];
     return store(emitter, layout, address, lookup(access.getValue()), mask);
   }
-  // Copies are independent, so none writes what two of them read.
   Type type = access.getValue().getType();
+  if (copy.unrolled && walksAlongRows(lowering, *copy.unrolled, call, access,
+                                      getLaneDepth(copy))) {
+    // The first of the iterations loads the block, and the others find it.
+    Value &start = copy.blocks[access];
+    if (copy.column == 0)
+      start = address.pointer;
+    return values.map(
+        access.getValue(),
+        loadColumn(emitter, layout, address, type, transposedColumns,
+                   copy.column,
+                   Emitter::makeKey<LLVM::LoadOp>(
+                       start, emitter.materialize(address.laneBytes), type)));
+  }
+  // Copies are independent, so none writes what two of them read.
   auto build = [&] { return load(emitter, layout, address, type, mask); };
   Emitter::Key key = Emitter::makeKey<ReadOp>(
       storage, address.pointer, emitter.materialize(address.laneBytes), type,
@@ -280,7 +382,7 @@ void scop::emitCall(Lowering &lowering, const Node &call,
           return emitter.evaluate(coordinate, copy.bindings);
         });
     if (emitter.lanes > 1 || !copy.mask.active) {
-      CopyEmitter(lowering, copy).emitStatement(call.statement);
+      CopyEmitter(lowering, call, copy).emitStatement();
       continue;
     }
 
@@ -292,7 +394,7 @@ void scop::emitCall(Lowering &lowering, const Node &call,
     };
     auto results = emitter.when(copy.mask.active, getScalars(copy), [&] {
       Copy running{copy.bindings, copy.scalars, {}};
-      CopyEmitter(lowering, running).emitStatement(call.statement);
+      CopyEmitter(lowering, call, running).emitStatement();
       return getScalars(running);
     });
     for (auto [scalar, value] : llvm::zip(call.changedScalars, results))

@@ -33,6 +33,12 @@ struct Copy {
   Mask mask;
   /// Whether the scalars of idle lanes are needed later, and must be kept.
   bool keepsIdleLanes = false;
+  /// Set in a loop that is unrolled for `transposedColumns`: the loop, and
+  /// which of those iterations this is.
+  const Node *unrolled = nullptr;
+  unsigned column = 0;
+  /// Where each read was in the first of them.
+  DenseMap<Operation *, Value> blocks = DenseMap<Operation *, Value>();
   /// The same for copies that differ only in their vector of lanes.
   unsigned row = 0;
 
@@ -44,6 +50,9 @@ struct Copy {
 /// Runs the statement of `call` once in each copy.
 void emitCall(Lowering &lowering, const Node &call,
               MutableArrayRef<Copy> copies);
+
+/// Whether unrolling `loop` lets some read load a block of rows at once.
+bool readsAlongRows(Lowering &lowering, const Node &loop, const Copy &copy);
 
 /// Runs the loop code, and returns the one copy that there is outside it.
 Copy emitLoops(Lowering &lowering);

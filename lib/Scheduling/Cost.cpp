@@ -145,6 +145,9 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
       } else if (target.hasMasks && gap > 1 && gap <= maxShuffledStride) {
         transfers += count * width * gap * 2;
         demand.slots += count * width * gap;
+      } else if (tile.lanes >= transposedColumns && walk.isStreamed(innerDim)) {
+        transfers += count * tile.lanes / transposedColumns;
+        demand.slots += count * (tile.lanes / transposedColumns + 2 * width);
       } else {
         transfers += count * tile.lanes;
         demand.slots += count * tile.lanes * 1.5;
@@ -224,7 +227,7 @@ double Estimator::getPackCycles(const Plan &leaf) const {
       if (task.kind == Kind::Load)
         perElement += item.work->walks[task.walk].isContiguous(pack.dim)
                           ? 3 / lanes
-                          : 1.5;
+                          : 1.0;
       perElement += task.slots / 2 / (task.kind == Kind::Call ? 1 : lanes);
     }
     double elements = getRuns(item, pack.depth);

@@ -34,6 +34,10 @@ static Walk describeWalk(Model &model, AccessOp access, Dims addressDims) {
   walk.access = access;
   walk.elementBytes = getByteSize(access, access.getValue().getType());
   StorageOp storage = access.getStorage();
+  walk.isReadOnly =
+      llvm::none_of(access.getStatement().getAccesses(), [&](AccessOp other) {
+        return other.isWrite() && other.getStorage() == storage;
+      });
   walk.strides.resize(storage.getRank());
   if (auto array = dyn_cast<ArrayOp>(*storage)) {
     for (auto [i, stride] : llvm::enumerate(array.getStaticStrides()))

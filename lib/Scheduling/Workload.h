@@ -23,7 +23,13 @@ struct Walk {
   /// Bytes per subscript; empty where they are known only at run time.
   SmallVector<std::optional<int64_t>> strides;
   Dims dims = 0;
+  /// Whether its statement only reads the storage.
+  bool isReadOnly = false;
 
+  /// Whether steps along `dim` can be loaded ahead as one vector.
+  bool isStreamed(int dim) const {
+    return isReadOnly && getStride(dim) == elementBytes;
+  }
   /// The bytes that a step along `dim` moves it, if that is a constant.
   std::optional<int64_t> getStride(int dim) const;
   bool isContiguous(int dim) const {

@@ -21,6 +21,10 @@ struct Target {
 /// memory and shuffled.
 inline constexpr int64_t maxShuffledStride = 4;
 
+/// Where the lanes lie in different rows and an innermost loop walks along
+/// them, this many of its iterations load their elements as one block.
+inline constexpr unsigned transposedColumns = 4;
+
 /// From the enclosing function's CPU and features, or the host's if it names
 /// none.
 Target getTarget(Operation *op);
