@@ -2,6 +2,7 @@
 
 #include "ScopDialect/Analysis/Model.h"
 
+#include "ScopDialect/IR/ReferenceSchedule.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Remarks.h"
 #include "llvm/ADT/StringSet.h"
@@ -163,6 +164,8 @@ void scop::transformRegions(Operation *root, llvm::StringLiteral passName,
                             uint64_t budget,
                             function_ref<void(Model &)> transform) {
   root->walk([&](RegionOp region) {
+    // The verifier has checked it, and a change would make it stale.
+    region->removeAttr(referenceAttrName);
     Region backup;
     IRMapping mapping;
     region.getModel().cloneInto(&backup, mapping);

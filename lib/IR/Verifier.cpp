@@ -1,6 +1,6 @@
 // The invariants of a region as a whole, above all those of its isl objects.
 
-#include "ScopDialect/IR/Scop.h"
+#include "ScopDialect/IR/ReferenceSchedule.h"
 #include "ScopDialect/Support/Isl.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
@@ -27,6 +27,7 @@ private:
   LogicalResult verifyStorage(StorageOp storage);
   LogicalResult verifyStatement(StmtOp statement);
   LogicalResult verifyAccess(AccessOp access, const isl::set &domain);
+  LogicalResult verifyTree(ArrayAttr schedule);
   LogicalResult verifySchedule(ArrayRef<Attribute> nodes, unsigned depth,
                                unsigned copies);
   LogicalResult verifyLeaf(MapAttr leaf, unsigned depth);
@@ -36,8 +37,8 @@ private:
   /// What the checks so far have established.
   isl::set context;
   llvm::StringMap<Operation *> declarations;
-  /// Domains of the statements that the schedule has yet to place.
-  llvm::StringMap<isl::set> unscheduled;
+  /// Of all statements, and of those that the schedule has yet to place.
+  llvm::StringMap<isl::set> domains, unscheduled;
 };
 } // namespace
 
@@ -50,7 +51,24 @@ LogicalResult RegionVerifier::verify() {
   for (Operation &op : region.getBody())
     if (failed(verifyOp(&op)))
       return failure();
-  if (failed(verifySchedule(region.getSchedule().getValue(), 0, 1)))
+  if (failed(verifyTree(region.getSchedule())))
+    return failure();
+
+  Attribute attr = region->getAttr(referenceAttrName);
+  if (!attr)
+    return success();
+  auto reference = dyn_cast<ArrayAttr>(attr);
+  if (!reference)
+    return region.emitOpError("expects a schedule as its reference");
+  if (failed(verifyTree(reference)))
+    return failure();
+  auto *checker = dyn_cast<ReferenceChecker>(region->getDialect());
+  return checker ? checker->check(region, reference) : success();
+}
+
+LogicalResult RegionVerifier::verifyTree(ArrayAttr schedule) {
+  unscheduled = domains;
+  if (failed(verifySchedule(schedule.getValue(), 0, 1)))
     return failure();
   for (StmtOp statement : region.getStatements())
     if (unscheduled.contains(
@@ -209,7 +227,7 @@ LogicalResult RegionVerifier::verifyStatement(StmtOp statement) {
   for (Operation &op : *statement.getBody())
     if (op.hasTrait<OpTrait::IsTerminator>())
       return op.emitOpError("cannot end a statement");
-  unscheduled[getName(*domain)] = *domain;
+  domains[getName(*domain)] = *domain;
   for (AccessOp access : statement.getAccesses())
     if (failed(verifyAccess(access, *domain)))
       return failure();

@@ -1,5 +1,6 @@
 #include "ScopDialect/Pipelines/Registration.h"
 
+#include "ScopDialect/Analysis/Legality.h"
 #include "ScopDialect/Lowering/Passes.h"
 #include "ScopDialect/Pipelines/Pipelines.h"
 #include "ScopDialect/Scheduling/Passes.h"
@@ -10,6 +11,7 @@ using namespace mlir;
 
 void scop::registerDialect(DialectRegistry &registry) {
   registry.insert<ScopDialect>();
+  registerReferenceChecker(registry);
 }
 
 void scop::registerPasses() {
@@ -17,6 +19,9 @@ void scop::registerPasses() {
   registerSchedulingPasses();
   registerLoweringPasses();
 
+  PassPipelineRegistration<OptimizeOptions>(
+      "scop-plan", "Optimize loop nests, leaving regions that are not lowered",
+      buildPlanningPipeline);
   PassPipelineRegistration<OptimizeOptions>(
       "scop-optimize", "Optimize loop nests, leaving upstream dialects",
       buildOptimizePipeline);
