@@ -1,0 +1,216 @@
+#include "Outline.h"
+
+#include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/RegionUtils.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/Function.h"
+
+using namespace mlir;
+using namespace mlir::scop;
+using namespace mlir::scop::plugin;
+
+/// Marks the op that stands for the original code.
+static constexpr llvm::StringLiteral declinedAttrName = "declined";
+
+/// The loop that the `else` region holds.
+static llvm::Loop *findLoop(RegionOp region, const Imported &imported,
+                            llvm::LoopInfo &loops) {
+  llvm::Loop *found = nullptr;
+  for (Operation &op : region.getFallback().getOps())
+    for (Value result : op.getResults())
+      if (llvm::Value *original = imported.getOriginal(result)) {
+        llvm::Loop *loop =
+            loops.getLoopFor(cast<llvm::Instruction>(original)->getParent());
+        while (loop && found && !loop->contains(found))
+          loop = loop->getParentLoop();
+        if (!loop)
+          return nullptr;
+        found = loop;
+      }
+  return found;
+}
+
+/// Whether the import gives a value of this type back with the same type.
+static bool survivesImport(llvm::Type *type) {
+  auto *record = dyn_cast<llvm::StructType>(type);
+  return (!record || record->isLiteral()) &&
+         llvm::all_of(type->subtypes(), survivesImport);
+}
+
+namespace {
+/// What a region uses from the function around it.
+struct Captures {
+  /// Values of the original function.
+  llvm::SetVector<Value> arguments;
+  /// Constants, and what passes have added; definitions come before uses.
+  llvm::SetVector<Operation *> recomputed;
+
+  bool add(Value value, const Imported &imported) {
+    if (llvm::Value *original = imported.getOriginal(value)) {
+      arguments.insert(value);
+      return survivesImport(original->getType());
+    }
+    Operation *op = value.getDefiningOp();
+    if (recomputed.contains(op))
+      return true;
+    if (!op || !isPure(op) || op->getNumRegions() != 0 ||
+        !llvm::all_of(op->getOperands(),
+                      [&](Value operand) { return add(operand, imported); }))
+      return false;
+    recomputed.insert(op);
+    return true;
+  }
+};
+
+/// Builds a function of the captures around a copy of the region.
+class FunctionBuilder : public ImplicitLocOpBuilder {
+public:
+  FunctionBuilder(RegionOp region, const Captures &captures, StringRef suffix,
+                  Type resultType);
+
+  /// Copies the region's body up to `end`. Returns whether its checks passed.
+  Value copyRegion(Block::iterator end);
+
+  LLVM::LLVMFuncOp function;
+  IRMapping mapping;
+
+private:
+  RegionOp region;
+};
+} // namespace
+
+FunctionBuilder::FunctionBuilder(RegionOp region, const Captures &captures,
+                                 StringRef suffix, Type resultType)
+    : ImplicitLocOpBuilder(region.getLoc(), region.getContext()),
+      region(region) {
+  auto parent = region->getParentOfType<LLVM::LLVMFuncOp>();
+  auto types =
+      llvm::to_vector(ValueRange(captures.arguments.getArrayRef()).getTypes());
+  function =
+      LLVM::LLVMFuncOp::create(*this, (parent.getName() + suffix).str(),
+                               LLVM::LLVMFunctionType::get(resultType, types));
+  SymbolTable(parent->getParentOp()).insert(function);
+  function.setTargetCpuAttr(parent.getTargetCpuAttr());
+  function.setTargetFeaturesAttr(parent.getTargetFeaturesAttr());
+
+  setInsertionPointToStart(function.addEntryBlock(*this));
+  mapping.map(captures.arguments, function.getArguments());
+  for (Operation *op : captures.recomputed)
+    clone(*op, mapping);
+}
+
+Value FunctionBuilder::copyRegion(Block::iterator end) {
+  auto constant = [&](bool value) {
+    return LLVM::ConstantOp::create(*this, getI1Type(), value);
+  };
+  Value ran = LLVM::AllocaOp::create(
+      *this, getType<LLVM::LLVMPointerType>(), getI1Type(),
+      LLVM::ConstantOp::create(*this, getI32Type(), 1));
+  LLVM::StoreOp::create(*this, constant(true), ran);
+
+  bool isWhole = end == region.getBody().end();
+  auto copy = RegionOp::create(
+      *this, isWhole ? TypeRange(region.getResultTypes()) : TypeRange(),
+      isWhole ? region.getSchedule() : getArrayAttr({}));
+  mapping.map(region.getResults(), copy.getResults());
+
+  createBlock(&copy.getModel());
+  for (Operation &op : llvm::make_range(region.getBody().begin(), end))
+    clone(op, mapping);
+  if (!isWhole)
+    YieldOp::create(*this, ValueRange());
+
+  createBlock(&copy.getFallback());
+  LLVM::StoreOp::create(*this, constant(false), ran)
+      ->setAttr(declinedAttrName, getUnitAttr());
+  YieldOp::create(*this,
+                  llvm::map_to_vector(copy.getResultTypes(), [&](Type type) {
+                    return Value(LLVM::PoisonOp::create(*this, type));
+                  }));
+
+  setInsertionPointAfter(copy);
+  return LLVM::LoadOp::create(*this, getI1Type(), ran);
+}
+
+static void buildFast(Outlined &nest, RegionOp region, const Captures &captures,
+                      ValueRange results) {
+  SmallVector<Type> types = {IntegerType::get(region.getContext(), 1)};
+  llvm::append_range(types, results.getTypes());
+  auto type = LLVM::LLVMStructType::getLiteral(region.getContext(), types);
+  FunctionBuilder builder(region, captures, ".scop", type);
+  SmallVector<Value> values = {builder.copyRegion(region.getBody().end())};
+  for (Value result : results)
+    values.push_back(builder.mapping.lookup(result));
+  Value outcome = LLVM::PoisonOp::create(builder, type);
+  for (auto [index, value] : llvm::enumerate(values))
+    outcome = LLVM::InsertValueOp::create(builder, outcome, value,
+                                          static_cast<int64_t>(index));
+  LLVM::ReturnOp::create(builder, outcome);
+  nest.functions.push_back(builder.function);
+  nest.fastName = builder.function.getName();
+}
+
+static void buildGate(Outlined &nest, RegionOp region,
+                      const Captures &captures) {
+  auto thresholds = region.getBody().getOps<RequireVolumeOp>();
+  if (thresholds.empty())
+    return;
+  FunctionBuilder builder(region, captures, ".scop.gate",
+                          IntegerType::get(region.getContext(), 1));
+  Block::iterator last = (*thresholds.begin())->getIterator();
+  LLVM::ReturnOp::create(builder, builder.copyRegion(std::next(last)));
+  nest.functions.push_back(builder.function);
+  nest.gateName = builder.function.getName();
+}
+
+FailureOr<Outlined> plugin::outline(RegionOp region, const Imported &imported,
+                                    llvm::LoopInfo &loops, bool wantsGate) {
+  llvm::Loop *loop = findLoop(region, imported, loops);
+  auto branch = dyn_cast<LLVM::BrOp>(region->getNextNode());
+  Outlined nest;
+  nest.exit = loop ? loop->getUniqueExitBlock() : nullptr;
+  if (!branch || !nest.exit || !loop->getLoopPreheader() ||
+      nest.exit->isEHPad() ||
+      llvm::range_size(nest.exit->phis()) != branch.getNumOperands() ||
+      !llvm::all_of(region->getUsers(),
+                    [&](Operation *user) { return user == branch; }))
+    return emitError(region.getLoc(), "the nest has no single way in and out");
+  nest.entry = loop->getLoopPreheader()->getTerminator();
+  nest.location = loop->getStartLoc();
+  // Calls need a location in a function that has any.
+  llvm::DISubprogram *scope = nest.entry->getFunction()->getSubprogram();
+  if (scope && !nest.location)
+    nest.location = llvm::DILocation::get(scope->getContext(), 0, 0, scope);
+
+  llvm::SetVector<Value> used;
+  getUsedValuesDefinedAbove(region.getModel(), used);
+  for (Value value : branch.getOperands())
+    if (value.getDefiningOp() != region)
+      used.insert(value);
+  Captures captures;
+  if (!llvm::all_of(
+          used, [&](Value value) { return captures.add(value, imported); }) ||
+      !llvm::all_of(nest.exit->phis(), [](llvm::PHINode &phi) {
+        return survivesImport(phi.getType());
+      }))
+    return emitError(region.getLoc(),
+                     "the nest uses a value that a call cannot pass");
+  for (Value argument : captures.arguments)
+    nest.arguments.push_back(imported.getOriginal(argument));
+
+  buildFast(nest, region, captures, branch.getOperands());
+  if (wantsGate)
+    buildGate(nest, region, captures);
+  return nest;
+}
+
+bool Outlined::eraseIfRestored() {
+  LLVM::LLVMFuncOp fast = functions.front();
+  if (llvm::none_of(fast.getOps(), [&](Operation &op) {
+        return op.hasAttr(declinedAttrName);
+      }))
+    return false;
+  for (LLVM::LLVMFuncOp function : functions)
+    function.erase();
+  return true;
+}

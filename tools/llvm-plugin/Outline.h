@@ -1,0 +1,38 @@
+// Makes functions of a region, which the original function can call.
+
+#ifndef SCOP_PLUGIN_OUTLINE_H
+#define SCOP_PLUGIN_OUTLINE_H
+
+#include "Import.h"
+#include "ScopDialect/IR/Scop.h"
+#include "llvm/Analysis/LoopInfo.h"
+
+namespace mlir::scop::plugin {
+
+struct Outlined {
+  /// The branch into the original nest, and the block after it.
+  llvm::Instruction *entry = nullptr;
+  llvm::BasicBlock *exit = nullptr;
+  llvm::DebugLoc location;
+  /// What both functions take.
+  SmallVector<llvm::Value *> arguments;
+
+  /// Returns a struct: whether the test passed and the new loops ran, and if
+  /// so a value for each PHI of `exit`.
+  std::string fastName;
+  /// Returns whether the test passes as far as its size threshold. The name is
+  /// empty if there is no threshold.
+  std::string gateName;
+  SmallVector<LLVM::LLVMFuncOp, 2> functions;
+
+  /// After lowering: erases the functions if the region was given up.
+  bool eraseIfRestored();
+};
+
+/// Copies `region` into new functions of its module. Fails with a diagnostic.
+FailureOr<Outlined> outline(RegionOp region, const Imported &imported,
+                            llvm::LoopInfo &loops, bool wantsGate);
+
+} // namespace mlir::scop::plugin
+
+#endif

@@ -1,0 +1,68 @@
+#include "Remarks.h"
+
+#include "Import.h"
+#include "Optimizer.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+
+using namespace mlir;
+using namespace mlir::scop::plugin;
+using remark::detail::Remark;
+
+template <typename Kind>
+static void emit(llvm::Function &function, Location loc, StringRef name,
+                 ArrayRef<Remark::Arg> parts) {
+  llvm::DiagnosticLocation location(function.getSubprogram());
+  llvm::BasicBlock *block = &function.getEntryBlock();
+  if (llvm::Instruction *instruction = findInstruction(loc)) {
+    block = instruction->getParent();
+    llvm::DebugLoc source = getUsersLocation(*instruction);
+    if (source && source.getLine() != 0)
+      location = source;
+  }
+  Kind remark(passName, name, location, block);
+  if (parts.empty())
+    remark << name;
+  for (auto [index, part] : llvm::enumerate(parts)) {
+    if (index > 0)
+      remark << "; ";
+    if (!llvm::is_contained({"Remark", "Reason", "Suggestion"}, part.key))
+      remark << part.key + ": ";
+    remark << llvm::ore::NV(part.key, part.val);
+  }
+  llvm::OptimizationRemarkEmitter(&function).emit(remark);
+}
+
+namespace {
+struct Streamer : remark::detail::MLIRRemarkStreamerBase {
+  explicit Streamer(llvm::Function *&function) : function(function) {}
+
+  void streamOptimizationRemark(const Remark &remark) override {
+    auto *emitAs = emit<llvm::OptimizationRemarkMissed>;
+    if (remark.getRemarkType() == llvm::remarks::Type::Passed)
+      emitAs = emit<llvm::OptimizationRemark>;
+    else if (remark.getRemarkType() == llvm::remarks::Type::Analysis)
+      emitAs = emit<llvm::OptimizationRemarkAnalysis>;
+    emitAs(*function, remark.getLocation(), remark.getRemarkName(),
+           remark.getArgs());
+  }
+
+  llvm::Function *&function;
+};
+} // namespace
+
+RemarkForwarder::RemarkForwarder(MLIRContext &context, llvm::Function &first)
+    : function(&first), errors(&context, [this](Diagnostic &diagnostic) {
+        if (diagnostic.getSeverity() == DiagnosticSeverity::Error)
+          emit<llvm::OptimizationRemarkMissed>(
+              *function, diagnostic.getLocation(), "NotTranslated",
+              Remark::Arg("Reason", "left as it was: " + diagnostic.str()));
+        return success();
+      }) {
+  if (!llvm::OptimizationRemarkEmitter::allowExtraAnalysis(first, passName))
+    return;
+  std::string all = "scop.*";
+  (void)remark::enableOptimizationRemarks(
+      context, std::make_unique<Streamer>(function),
+      std::make_unique<remark::RemarkEmittingPolicyAll>(),
+      {all, all, all, all, all});
+}
