@@ -1,6 +1,16 @@
 cmake_minimum_required(VERSION 3.25)
 
 set(SCOP_LLVM_PREFIX /usr/lib/llvm-22 CACHE PATH "Where LLVM and MLIR 22 are installed")
+foreach(needed bin/clang++ bin/ld.lld bin/mlir-tblgen lib/cmake/llvm lib/cmake/mlir
+               lib/libPollyISL.a)
+  if(NOT EXISTS ${SCOP_LLVM_PREFIX}/${needed})
+    message(FATAL_ERROR
+      "Scop needs LLVM and MLIR 22, but there is no ${SCOP_LLVM_PREFIX}/${needed}. On Debian:\n"
+      "  apt-get install clang-22 lld-22 llvm-22-dev libmlir-22-dev mlir-22-tools "
+      "libpolly-22-dev libomp-22-dev\n"
+      "If they are somewhere else, set SCOP_LLVM_PREFIX.")
+  endif()
+endforeach()
 if(NOT DEFINED CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
   set(CMAKE_C_COMPILER ${SCOP_LLVM_PREFIX}/bin/clang)
   set(CMAKE_CXX_COMPILER ${SCOP_LLVM_PREFIX}/bin/clang++)
@@ -17,4 +27,5 @@ include(cmake/Toolchain.cmake)
 add_subdirectory(include/ScopDialect)
 add_subdirectory(lib)
 add_subdirectory(tools)
+add_subdirectory(python)
 add_subdirectory(test)

@@ -1,0 +1,2 @@
+LLVM_PREFIX: str
+VERSION: str

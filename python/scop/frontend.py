@@ -1,0 +1,86 @@
+"""From files and text to modules."""
+
+import os
+import re
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, get_args
+
+from . import _core
+from ._build import LLVM_PREFIX
+from .errors import ParseError
+from .module import Module
+
+Language = Literal["c", "c++", "fortran", "llvm", "mlir"]
+
+_SUFFIXES: dict[Language, tuple[str, ...]] = {
+    "c": (".c",),
+    "c++": (".cpp", ".cc", ".cxx"),
+    "fortran": (".f90", ".f", ".f03", ".f08"),
+    "llvm": (".ll",),
+    "mlir": (".mlir",),
+}
+_COMPILERS = {"c": "clang", "c++": "clang++", "fortran": "flang"}
+# LLVM's scalar passes run, and the loops stay whole.
+_FLAGS = "-O2 -march=native -fno-vectorize -fno-slp-vectorize -fno-unroll-loops".split()
+_OUTPUT_FLAGS = "-fPIC -gline-tables-only -S -emit-llvm -o -".split()
+_RAISE = "scop-raise,scop-simplify"
+
+
+def _compile(path: Path, language: Language, flags: Sequence[str]) -> str:
+    name = _COMPILERS[language]
+    compiler = Path(LLVM_PREFIX, "bin", name)
+    if not compiler.exists():
+        raise ParseError(f"there is no {compiler}: apt-get install {name.rstrip('+')}-22")
+    command = [compiler, *_FLAGS, *_OUTPUT_FLAGS, *flags, path]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode == 0:
+        return result.stdout
+    first = re.search(r"^(.+?):(\d+):(\d+): (?:fatal )?error: ", result.stderr, re.MULTILINE)
+    if not first:
+        raise ParseError(result.stderr.strip())
+    raise ParseError(result.stderr[first.end() :].strip(), (first[1], int(first[2]), int(first[3])))
+
+
+def _build(ir: str, name: str, language: Language, raise_nests: bool) -> Module:
+    core = _core.Module.parse_mlir(ir, name) if language == "mlir" else _core.Module.parse_llvm(ir)
+    module = Module(core, core.copy(), column_major=language == "fortran")
+    if raise_nests:
+        module.run("scop-raise" if language == "mlir" else _RAISE)
+    return module
+
+
+def load(
+    path: str | os.PathLike[str], *, flags: Sequence[str] = (), raise_nests: bool = True
+) -> Module:
+    """Read C, C++, Fortran, LLVM IR or MLIR, by its suffix, and raise its nests to regions.
+
+    `flags` go to the compiler. The module's `remarks` say why a nest has no region.
+    """
+    file = Path(path)
+    for language, suffixes in _SUFFIXES.items():
+        if file.suffix.lower() in suffixes:
+            ir = _compile(file, language, flags) if language in _COMPILERS else file.read_text()
+            return _build(ir, str(file), language, raise_nests)
+    known = " ".join(suffix for suffixes in _SUFFIXES.values() for suffix in suffixes)
+    raise ParseError(f"{file} has none of the suffixes {known}")
+
+
+def parse(
+    text: str, language: Language = "mlir", *, flags: Sequence[str] = (), raise_nests: bool = True
+) -> Module:
+    """Like `load`, for text."""
+    if language not in _SUFFIXES:
+        raise ValueError(f"the language must be one of {get_args(Language)}")
+    name = "source" + _SUFFIXES[language][0]
+    if language in _COMPILERS:
+        with tempfile.TemporaryDirectory() as directory:
+            Path(directory, name).write_text(text)
+            if language == "fortran":
+                flags = ["-J", directory, *flags]
+            flags = [f"-I{Path.cwd()}", *flags]
+            text = _compile(Path(directory, name), language, flags)
+            text = text.replace(f"{directory}/", "")
+    return _build(text, name, language, raise_nests)
