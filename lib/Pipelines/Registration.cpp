@@ -3,6 +3,7 @@
 #include "ScopDialect/Analysis/Legality.h"
 #include "ScopDialect/Lowering/Passes.h"
 #include "ScopDialect/Pipelines/Pipelines.h"
+#include "ScopDialect/Raising/Passes.h"
 #include "ScopDialect/Scheduling/Passes.h"
 #include "ScopDialect/Transforms/Passes.h"
 #include "mlir/Pass/PassRegistry.h"
@@ -15,6 +16,7 @@ void scop::registerDialect(DialectRegistry &registry) {
 }
 
 void scop::registerPasses() {
+  registerRaisingPasses();
   registerTransformsPasses();
   registerSchedulingPasses();
   registerLoweringPasses();

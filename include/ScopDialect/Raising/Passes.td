@@ -1,0 +1,22 @@
+include "mlir/Pass/PassBase.td"
+
+def ScopRaise : Pass<"scop-raise", "::mlir::ModuleOp"> {
+  let summary = "Turn loop nests into regions";
+  let description = [{
+    Takes loops of the LLVM dialect, and `affine`, `scf` and `linalg` on memrefs.
+    Each outermost loop that can be modelled becomes a `scop.region`, with the
+    loop itself as its `else` region. Any other stays as it is, with a remark
+    that says why, and the loops inside it are tried instead.
+  }];
+  let options = [
+    Option<"minDepth", "min-depth", "unsigned", "2",
+           "Leave alone nests of fewer loops">,
+    Option<"budget", "budget", "uint64_t", "defaultIslBudget",
+           "isl operations per nest">,
+  ];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+    "::mlir::LLVM::LLVMDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect", "::mlir::scop::ScopDialect",
+    "::mlir::ub::UBDialect"];
+}

@@ -1,0 +1,122 @@
+// What one load or store refers to.
+
+#include "Arrays.h"
+#include "Delinearize.h"
+
+using namespace mlir;
+using namespace mlir::scop;
+using namespace mlir::scop::raising;
+
+LogicalResult Arrays::findBase(Access &access, Polynomial &offset) {
+  Location loc = access.op->getLoc();
+  Block *block = access.op->getBlock();
+  std::optional<Symbol> base = symbols.getBase(offset);
+  if (base)
+    offset -= *base;
+  auto load = base && symbols[*base].kind == SymbolKind::Data
+                  ? symbols[*base].getValue().getDefiningOp<LLVM::LoadOp>()
+                  : nullptr;
+  if (load && encloses(load->getBlock(), block)) {
+    Formula slot = nest.evaluator.get(load.getAddr());
+    base = symbols.getBase(slot.value);
+    access.rowLoad = MemoryOp(load);
+    access.rowOffset = slot.value - (base ? Polynomial(*base) : 0);
+    if (symbols.isUnknown(slot.value) ||
+        !domains.translator.canTranslate(access.rowOffset) ||
+        failed(domains.discharge(slot, block)) ||
+        !isModellable(access.rowOffset, block))
+      base.reset();
+  }
+  if (!base || !symbols.isInvariant(*base))
+    return nest.refuse(loc,
+                       "the array that an access goes to changes within "
+                       "the nest",
+                       "index one array, or one table of rows");
+  access.base = *base;
+  for (Value variable : nest.scopedVariables)
+    if (raising::findBase(nest, variable) == base)
+      return nest.refuse(loc, "an array is declared inside the nest",
+                         "declare it before the outermost loop");
+  return success();
+}
+
+/// Whether `offset` has affine subscripts with bounds.
+bool Arrays::isModellable(const Polynomial &offset, Block *block) {
+  SmallVector<Polynomial, 0> parts{offset - getForeignTerms(offset)};
+  for (const Dimension &dimension : divideByStrides(symbols, parts))
+    parts.push_back(dimension.subscripts.front());
+  Translator &translator = domains.translator;
+  if (!llvm::all_of(parts, [&](const Polynomial &part) {
+        return translator.canTranslate(part);
+      }))
+    return false;
+  const Scope &scope = domains.getScope(block);
+  for (Symbol leaf : symbols.getLeaves(offset))
+    if (symbols[leaf].kind == SymbolKind::Counter &&
+        !llvm::is_contained(scope.counters, leaf))
+      return false;
+  return (scope.isExact && !symbols.isUnknown(offset)) ||
+         domains.getImage(parts, block).is_bounded().is_true();
+}
+
+Polynomial Arrays::getForeignTerms(const Polynomial &offset) {
+  return offset.filter([&](const Monomial &monomial) {
+    Polynomial term(monomial, 1);
+    return symbols.isInvariant(term) && !domains.translator.hasParameters(term);
+  });
+}
+
+const Access &Arrays::add(MemoryOp op) {
+  Access access(op);
+  Block *block = op->getBlock();
+  const Scope &scope = domains.getScope(block);
+  Formula address = nest.evaluator.get(op.getAddress());
+  Polynomial offset = address.value;
+  if (succeeded(findBase(access, offset)) && isModellable(offset, block) &&
+      succeeded(domains.discharge(address, block))) {
+    access.offset = offset;
+    ArrayRef<Symbol> inner = ArrayRef(scope.counters).drop_front(scope.depth);
+    auto isUndetermined = [&](const Polynomial &value) {
+      return llvm::any_of(symbols.getLeaves(value), [&](Symbol leaf) {
+        return symbols[leaf].isUnknown() || llvm::is_contained(inner, leaf);
+      });
+    };
+    access.needsAddress =
+        isUndetermined(offset) || isUndetermined(access.rowOffset);
+  }
+  return accesses.try_emplace(op.get(), access).first->second;
+}
+
+/// Whether `symbol` is loaded from where a Fortran descriptor, laid out as in
+/// ISO_Fortran_binding.h, keeps the stride of the first dimension.
+static bool isFirstStride(Nest &nest, Symbol symbol) {
+  constexpr int64_t firstStrideOffset = 40;
+  const SymbolInfo &info = nest.symbols[symbol];
+  auto matches = [&](MemoryOp load) {
+    LLVM::TBAATagAttr tag = load.getTag();
+    return tag && tag.getAccessType().getId() == "descriptor member" &&
+           nest.evaluator.get(load.getAddress()).value.getConstantTerm() ==
+               firstStrideOffset;
+  };
+  if (info.kind == SymbolKind::Parameter) {
+    auto load = info.getValue().getDefiningOp<LLVM::LoadOp>();
+    return load && matches(MemoryOp(load));
+  }
+  return info.isLoad && llvm::any_of(MemoryOp::collect(nest), [&](MemoryOp op) {
+           return nest.evaluator.getHoisted(op.get()) == symbol && matches(op);
+         });
+}
+
+/// Assumed-shape arrays are nearly always contiguous in their first dimension,
+/// and vectors need to know it.
+Polynomial Arrays::assumeContiguous(Polynomial offset, int64_t elementSize) {
+  for (Symbol leaf : symbols.getLeaves(offset)) {
+    if (!isFirstStride(nest, leaf))
+      continue;
+    (void)domains.discharge(Obligation{leaf - Polynomial(elementSize), 0, 0,
+                                       &nest.getBody(), nest.region.getLoc()},
+                            &nest.getBody());
+    offset = symbols.substitute(offset, leaf, elementSize);
+  }
+  return offset;
+}

@@ -1,0 +1,462 @@
+// The formulas of integer ops, in the `llvm`, `arith` and `index` dialects.
+
+#include "Evaluator.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "llvm/ADT/StringSwitch.h"
+
+using namespace mlir;
+using namespace mlir::scop;
+using namespace mlir::scop::raising;
+
+namespace {
+enum class Opcode {
+  Other,
+  Add,
+  Sub,
+  Mul,
+  ShiftLeft,
+  ShiftRight,
+  Div,
+  Rem,
+  FloorDiv,
+  CeilDiv,
+  And,
+  Or,
+  Xor,
+  Cast,
+  Freeze,
+  Max,
+  Min,
+  Abs,
+  SaturatingSub,
+  Compare,
+};
+
+struct Meaning {
+  Opcode opcode;
+  bool isUnsigned = false;
+};
+} // namespace
+
+static Meaning getMeaning(Operation *op) {
+  if (!llvm::is_contained({"llvm", "arith", "index", "math"},
+                          op->getName().getDialectNamespace()))
+    return {Opcode::Other};
+  return llvm::StringSwitch<Meaning>(op->getName().stripDialect())
+      .Cases({"add", "addi"}, {Opcode::Add})
+      .Cases({"sub", "subi"}, {Opcode::Sub})
+      .Cases({"mul", "muli"}, {Opcode::Mul})
+      .Cases({"shl", "shli"}, {Opcode::ShiftLeft})
+      .Cases({"ashr", "shrsi", "shrs"}, {Opcode::ShiftRight})
+      .Cases({"lshr", "shrui", "shru"}, {Opcode::ShiftRight, true})
+      .Cases({"sdiv", "divsi", "divs"}, {Opcode::Div})
+      .Cases({"udiv", "divui", "divu"}, {Opcode::Div, true})
+      .Cases({"srem", "remsi", "rems"}, {Opcode::Rem})
+      .Cases({"urem", "remui", "remu"}, {Opcode::Rem, true})
+      .Cases({"floordivsi", "floordivs"}, {Opcode::FloorDiv})
+      .Cases({"ceildivsi", "ceildivs"}, {Opcode::CeilDiv})
+      .Cases({"ceildivui", "ceildivu"}, {Opcode::CeilDiv, true})
+      .Cases({"and", "andi"}, {Opcode::And})
+      .Cases({"or", "ori"}, {Opcode::Or})
+      .Cases({"xor", "xori"}, {Opcode::Xor})
+      .Cases({"sext", "extsi", "trunc", "trunci", "index_cast", "casts"},
+             {Opcode::Cast})
+      .Cases({"zext", "extui", "ptrtoint", "index_castui", "castu"},
+             {Opcode::Cast, true})
+      .Case("freeze", {Opcode::Freeze})
+      .Cases({"intr.smax", "maxsi", "maxs"}, {Opcode::Max})
+      .Cases({"intr.umax", "maxui", "maxu"}, {Opcode::Max, true})
+      .Cases({"intr.smin", "minsi", "mins"}, {Opcode::Min})
+      .Cases({"intr.umin", "minui", "minu"}, {Opcode::Min, true})
+      .Cases({"intr.abs", "absi"}, {Opcode::Abs})
+      .Case("intr.usub.sat", {Opcode::SaturatingSub, true})
+      .Cases({"icmp", "cmpi"}, {Opcode::Compare})
+      .Default({Opcode::Other});
+}
+
+/// Builds the formula of one op.
+class raising::ArithmeticRules {
+public:
+  ArithmeticRules(Evaluator &evaluator, Operation *op, Meaning meaning)
+      : evaluator(evaluator), symbols(evaluator.symbols), op(op),
+        meaning(meaning), a(evaluator.evaluate(op->getOperands().front())),
+        b(evaluator.evaluate(op->getOperands().back())),
+        width(getWidth(op->getOperand(0).getType())),
+        resultWidth(getWidth(op->getResult(0).getType())) {
+    result.inherit(a);
+    result.inherit(b);
+  }
+
+  std::optional<Formula> apply();
+
+private:
+  /// These give an invalid polynomial if there is no rule.
+  Polynomial applyToBits();
+  Polynomial applyToIntegers();
+  Polynomial cast();
+  Polynomial compare();
+  Polynomial isBelow(const Formula &low, const Formula &high);
+  Polynomial divide(int64_t divisor);
+  Polynomial shiftRight(unsigned bits);
+  Polynomial floor(Polynomial dividend, int64_t divisor);
+  Polynomial mask(uint64_t bits);
+  Polynomial max(const Polynomial &first, const Polynomial &second);
+
+  /// The exact value of an operand.
+  Polynomial read(const Formula &operand, bool asUnsigned);
+  Polynomial read(const Formula &operand) {
+    return read(operand, meaning.isUnsigned);
+  }
+  /// Requires that `value` be an integer of so many bits.
+  Polynomial fit(const Polynomial &value, unsigned bits, bool asUnsigned);
+  void require(const Polynomial &value, int64_t min, int64_t max = INT64_MAX) {
+    evaluator.require(result, value, min, max, op);
+  }
+  /// Marks the result as exact in the op's own signedness.
+  Polynomial exact(const Polynomial &value) {
+    (meaning.isUnsigned ? result.isUnsigned : result.isSigned) = true;
+    return value;
+  }
+  /// Marks the result as exact wherever the operands are and nothing wraps.
+  Polynomial unlessWrapping(const Polynomial &value);
+  /// A rounded value from before the nest is best taken as it is.
+  bool isBetterOpaque() {
+    auto flag = dyn_cast<LLVM::ExactFlagInterface>(op);
+    return !evaluator.isInside(op->getResult(0)) &&
+           !(flag && flag.getIsExact());
+  }
+
+  Evaluator &evaluator;
+  Symbols &symbols;
+  Operation *op;
+  Meaning meaning;
+  const Formula &a, &b;
+  unsigned width, resultWidth;
+  Formula result;
+};
+
+Polynomial ArithmeticRules::fit(const Polynomial &value, unsigned bits,
+                                bool asUnsigned) {
+  if (asUnsigned)
+    require(value, 0, llvm::maxUIntN(std::min(bits, 63U)));
+  else
+    require(value, llvm::minIntN(bits), llvm::maxIntN(bits));
+  return value;
+}
+
+Polynomial ArithmeticRules::read(const Formula &operand, bool asUnsigned) {
+  if (asUnsigned ? operand.isUnsigned : operand.isSigned)
+    return operand.value;
+  if (std::optional<int64_t> constant = operand.value.asConstant()) {
+    if (!asUnsigned)
+      return llvm::SignExtend64(*constant, width);
+    auto bits = int64_t(*constant & llvm::maxUIntN(width));
+    return bits < 0 ? Polynomial::invalid() : bits;
+  }
+  if (!operand.isSigned)
+    return fit(operand.value, width, asUnsigned);
+  require(operand.value, 0);
+  return operand.value;
+}
+
+Polynomial ArithmeticRules::unlessWrapping(const Polynomial &value) {
+  bool keepsSigned = meaning.opcode == Opcode::Or, keepsUnsigned = keepsSigned;
+  if (auto flags = dyn_cast<LLVM::IntegerOverflowFlagsInterface>(op)) {
+    keepsSigned = flags.hasNoSignedWrap();
+    keepsUnsigned = flags.hasNoUnsignedWrap();
+  } else if (auto flags =
+                 dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op)) {
+    keepsSigned = flags.hasNoSignedWrap();
+    keepsUnsigned = flags.hasNoUnsignedWrap();
+  }
+  result.isSigned = keepsSigned && a.isSigned && b.isSigned;
+  result.isUnsigned = keepsUnsigned && a.isUnsigned && b.isUnsigned;
+  return value;
+}
+
+Polynomial ArithmeticRules::cast() {
+  if (resultWidth == 1)
+    return isBetterOpaque() ? Polynomial::invalid() : symbols.mod(a.value, 2);
+  if (resultWidth == width) {
+    result = a;
+    return a.value;
+  }
+  if (resultWidth < width)
+    return unlessWrapping(a.value);
+
+  auto flag = dyn_cast<LLVM::NonNegFlagInterface>(op);
+  bool isNonNegative =
+      (flag && flag.getNonNeg()) || (a.isSigned && a.isUnsigned);
+  result.isSigned = true;
+  result.isUnsigned = meaning.isUnsigned || isNonNegative;
+  if (isNonNegative)
+    return read(a, a.isUnsigned);
+  // Narrow unsigned numbers do use their highest bit.
+  if (meaning.isUnsigned && width < 32 && !a.isUnsigned &&
+      !a.value.asConstant() && symbols.isInvariant(a.value))
+    return Polynomial::invalid();
+  return read(a);
+}
+
+/// `low` <u `high`. A range check, unlike a loop's exit test, means to catch
+/// negative numbers.
+Polynomial ArithmeticRules::isBelow(const Formula &low, const Formula &high) {
+  bool endsLoop = reaches(
+      op->getResult(0),
+      [](OpOperand &use) { return isa<scf::ConditionOp>(use.getOwner()); },
+      [](Operation *user) {
+        return user->getNumResults() == 1 &&
+               user->getResult(0).getType().isInteger(1);
+      });
+  auto mayBeNegative = [&](const Formula &operand) {
+    std::optional<int64_t> constant = operand.value.asConstant();
+    return constant
+               ? *constant < 0
+               : !operand.isUnsigned && !symbols.isInvariant(operand.value);
+  };
+  if (endsLoop || (!mayBeNegative(low) && !mayBeNegative(high)))
+    return symbols.isNonNegative(read(high, true) - read(low, true) - 1);
+  Polynomial x = read(low, !mayBeNegative(low));
+  Polynomial y = read(high, !mayBeNegative(high));
+  Polynomial xIsSmall = mayBeNegative(low) ? symbols.isNonNegative(x) : 1;
+  Polynomial yIsSmall = mayBeNegative(high) ? symbols.isNonNegative(y) : 1;
+  // An operand that was read as unsigned must also be a small one.
+  fit(mayBeNegative(low) ? y : x, width, false);
+  Polynomial isLess = symbols.isNonNegative(y - x - 1);
+  return xIsSmall * (1 - yIsSmall) +
+         isLess * (xIsSmall * yIsSmall + (1 - xIsSmall) * (1 - yIsSmall));
+}
+
+Polynomial ArithmeticRules::compare() {
+  StringRef predicate =
+      isa<LLVM::ICmpOp>(op)
+          ? stringifyEnum(llvm::cast<LLVM::ICmpOp>(op).getPredicate())
+          : stringifyEnum(llvm::cast<arith::CmpIOp>(op).getPredicate());
+  if (predicate == "eq" || predicate == "ne") {
+    Polynomial gap = a.value - b.value;
+    int64_t limit = llvm::maxUIntN(std::min(width, 63U));
+    if (!(a.isSigned && b.isSigned) && !(a.isUnsigned && b.isUnsigned))
+      require(gap, -limit, limit);
+    return predicate == "eq" ? symbols.isZero(gap) : 1 - symbols.isZero(gap);
+  }
+
+  // a > b is b < a, and a >= b is not a < b.
+  bool isStrict = predicate.ends_with("t");
+  bool swaps = (predicate[1] == 'g') == isStrict;
+  const Formula &low = swaps ? b : a, &high = swaps ? a : b;
+  Polynomial isLess;
+  if (isa<LLVM::LLVMPointerType>(op->getOperand(0).getType()))
+    // No object reaches around the end of the address space.
+    isLess = symbols.isNonNegative(fit(high.value - low.value, 48, false) - 1);
+  else if (predicate.starts_with("u"))
+    isLess = isBelow(low, high);
+  else
+    isLess = symbols.isNonNegative(read(high, false) - read(low, false) - 1);
+  return isStrict ? isLess : 1 - isLess;
+}
+
+/// A run-time stride is taken to be a multiple of the divisor, as when bytes
+/// are turned into elements.
+Polynomial ArithmeticRules::floor(Polynomial dividend, int64_t divisor) {
+  Polynomial whole;
+  const Polynomial original = dividend;
+  if (!symbols.isAffine(original))
+    for (const auto &[monomial, factor] : original.getTerms())
+      for (Symbol stride : monomial) {
+        if (factor % divisor == 0 || !symbols.isInvariant(stride) ||
+            isIndicator(stride))
+          continue;
+        require(symbols.mod(stride, divisor), 0, 0);
+        Polynomial term(monomial, factor);
+        whole += Polynomial(*raising::divide(monomial, {stride}), factor) *
+                 symbols.floor(stride, divisor);
+        dividend -= term;
+        break;
+      }
+  return whole + symbols.floor(dividend, divisor);
+}
+
+Polynomial ArithmeticRules::shiftRight(unsigned bits) {
+  int64_t divisor = int64_t(1) << bits;
+  bool isExact = meaning.isUnsigned ? a.isUnsigned : a.isSigned;
+  // Shifting left and back extends the low bits.
+  if (!isExact && a.value.getContent() % divisor == 0)
+    return exact(
+        fit(a.value.divideFactors(divisor), width - bits, meaning.isUnsigned));
+  if (isBetterOpaque())
+    return Polynomial::invalid();
+  return exact(floor(read(a), divisor));
+}
+
+/// Rounds towards zero.
+Polynomial ArithmeticRules::divide(int64_t divisor) {
+  Polynomial dividend = read(a);
+  auto flag = dyn_cast<LLVM::ExactFlagInterface>(op);
+  if (meaning.isUnsigned || a.isUnsigned || (flag && flag.getIsExact()))
+    return floor(dividend, divisor);
+  return symbols.select(symbols.isNonNegative(dividend),
+                        symbols.floor(dividend, divisor),
+                        -symbols.floor(-dividend, divisor));
+}
+
+/// A run of bits is the difference of two remainders.
+Polynomial ArithmeticRules::mask(uint64_t bits) {
+  unsigned low = 0, length = 0;
+  if (!llvm::isShiftedMask_64(bits, low, length) || low > 30)
+    return Polynomial::invalid();
+  unsigned high = low + length;
+  bool isWide = high >= 31 || high == width;
+  if ((isBetterOpaque() && !(isWide && low == 0)) ||
+      symbols.hasLeaf(a.value, [](const SymbolInfo &leaf) {
+        return leaf.kind == SymbolKind::Data;
+      }))
+    return Polynomial::invalid();
+  Polynomial dropped = symbols.mod(a.value, int64_t(1) << low);
+  if (high == width) {
+    result.isSigned = a.isSigned;
+    result.isUnsigned = a.isUnsigned;
+    return a.value - dropped;
+  }
+  result.isSigned = result.isUnsigned = true;
+  return (isWide ? fit(a.value, high, true)
+                 : symbols.mod(a.value, int64_t(1) << high)) -
+         dropped;
+}
+
+/// Compilers clamp sizes, as in max(n, 1), for the sake of empty loops.
+Polynomial ArithmeticRules::max(const Polynomial &first,
+                                const Polynomial &second) {
+  int64_t least = second.asConstant().value_or(-1);
+  bool isSize = least > 0 || (first.withoutConstant().asSymbol() &&
+                              first.getConstantTerm() >= -2);
+  if (evaluator.isCautious || least < 0 || least > 3 || !isSize ||
+      first.asConstant() || !symbols.isInvariant(first))
+    return symbols.max(first, second);
+  require(first - least, 0);
+  return first;
+}
+
+Polynomial ArithmeticRules::applyToBits() {
+  Polynomial both = a.value * b.value;
+  switch (meaning.opcode) {
+  case Opcode::And:
+    return both;
+  case Opcode::Or:
+    return a.value + b.value - both;
+  case Opcode::Xor:
+    return a.value + b.value - both * 2;
+  case Opcode::Freeze:
+    return a.value;
+  case Opcode::Cast:
+    result.isSigned = true;
+    result.isUnsigned = meaning.isUnsigned;
+    return meaning.isUnsigned ? a.value : -a.value;
+  default:
+    return Polynomial::invalid();
+  }
+}
+
+Polynomial ArithmeticRules::applyToIntegers() {
+  // Zero for an operand that is not a positive constant.
+  int64_t constant = std::max<int64_t>(
+      llvm::SignExtend64(b.value.asConstant().value_or(0), width), 0);
+  bool isShift = constant > 0 && constant < std::min(width - 1, 62U);
+  bool isDivision = constant > 0 && !isBetterOpaque();
+  switch (meaning.opcode) {
+  case Opcode::Add:
+    return unlessWrapping(a.value + b.value);
+  case Opcode::Sub:
+    return unlessWrapping(a.value - b.value);
+  case Opcode::Mul:
+    return unlessWrapping(a.value * b.value);
+  case Opcode::ShiftLeft:
+    if (isShift)
+      return unlessWrapping(a.value * (int64_t(1) << constant));
+    break;
+  case Opcode::ShiftRight:
+    if (isShift)
+      return shiftRight(constant);
+    break;
+  case Opcode::Div:
+    if (isDivision)
+      return exact(divide(constant));
+    break;
+  case Opcode::Rem:
+    if (isDivision)
+      return exact(read(a) - divide(constant) * constant);
+    break;
+  case Opcode::FloorDiv:
+    if (isDivision)
+      return exact(symbols.floor(read(a), constant));
+    break;
+  case Opcode::CeilDiv:
+    if (isDivision)
+      return exact(-symbols.floor(-read(a), constant));
+    break;
+  case Opcode::And:
+    if (std::optional<int64_t> bits = b.value.asConstant())
+      return mask(*bits & llvm::maxUIntN(width));
+    break;
+  case Opcode::Or:
+    if (auto flag = dyn_cast<LLVM::DisjointFlagInterface>(op);
+        flag && flag.getIsDisjoint())
+      return unlessWrapping(a.value + b.value);
+    break;
+  case Opcode::Xor:
+    result.isSigned = a.isSigned;
+    if (b.value == -1)
+      return -a.value - 1;
+    break;
+  case Opcode::Cast:
+    return cast();
+  case Opcode::Freeze:
+    // Flags on the operand promise nothing once its poison is gone.
+    result.isSigned =
+        a.isSigned && a.value.asSymbol() && symbols.isInvariant(a.value) &&
+        symbols.getRange(a.value).max <= Interval::ofSignedBits(width).max;
+    return a.value;
+  case Opcode::Max:
+    return exact(max(read(a), read(b)));
+  case Opcode::Min:
+    return exact(symbols.min(read(a), read(b)));
+  case Opcode::Abs:
+    result.isUnsigned = true;
+    return symbols.max(read(a), -read(a));
+  case Opcode::SaturatingSub:
+    return exact(symbols.max(read(a) - read(b), 0));
+  case Opcode::Compare:
+    return compare();
+  case Opcode::Other:
+    break;
+  }
+  return Polynomial::invalid();
+}
+
+std::optional<Formula> ArithmeticRules::apply() {
+  Polynomial value = width == 1 ? applyToBits() : applyToIntegers();
+  result.value = value;
+  if (resultWidth == 1) {
+    result.isSigned = false;
+    result.isUnsigned = true;
+    return result;
+  }
+  if (std::optional<int64_t> constant = value.asConstant()) {
+    result.value = llvm::SignExtend64(*constant, resultWidth);
+    result.isSigned = true;
+    result.isUnsigned = false;
+  }
+  Interval range = symbols.getRange(result.value);
+  result.isSigned |=
+      range.isWithin(llvm::minIntN(resultWidth), llvm::maxIntN(resultWidth));
+  result.isUnsigned |= result.isSigned && range.min >= 0;
+  return result;
+}
+
+std::optional<Formula> Evaluator::evaluateArithmetic(Operation *op) {
+  Meaning meaning = getMeaning(op);
+  if (meaning.opcode == Opcode::Other)
+    return std::nullopt;
+  return ArithmeticRules(*this, op, meaning).apply();
+}

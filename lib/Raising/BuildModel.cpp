@@ -1,0 +1,73 @@
+// From a prepared nest to the body and the schedule of its region.
+
+#include "Liveness.h"
+
+using namespace mlir;
+using namespace mlir::scop;
+using namespace mlir::scop::raising;
+
+/// Beyond these, scheduling would take too long.
+static constexpr unsigned maxStatements = 48;
+static constexpr unsigned maxParameters = 12;
+static constexpr unsigned maxAccesses = 400;
+
+static LogicalResult checkLimit(Nest &nest, size_t count, unsigned limit,
+                                StringRef what) {
+  if (count <= limit)
+    return success();
+  return nest.refuse(nest.region.getLoc(),
+                     "the nest has more than " + Twine(limit) + " " + what,
+                     "split it into smaller nests");
+}
+
+template <typename Op>
+static size_t count(Nest &nest) {
+  return llvm::range_size(nest.region.getBody().getOps<Op>());
+}
+
+static LogicalResult fill(Nest &nest, Model &model, unsigned minDepth) {
+  if (failed(checkLimit(nest, MemoryOp::collect(nest).size(), maxAccesses,
+                        "accesses")))
+    return failure();
+  SetUp setUp(nest, model);
+  Domains domains(nest, model, setUp);
+  Hoister hoister(nest, setUp, domains);
+  for (const Obligation &guard : nest.guards)
+    if (failed(domains.discharge(guard, &nest.getBody())))
+      return nest.refuse(guard.loc, "the loops cannot all run", "",
+                         /*invitesCaution=*/true);
+
+  // Loop bounds come first, so that their parameters are known to all else.
+  unsigned depth = 0;
+  nest.getBody().walk<WalkOrder::PreOrder>([&](scf::WhileOp loop) {
+    if (!nest.refusal && succeeded(checkLimit(nest, count<ParamOp>(nest),
+                                              maxParameters, "parameters")))
+      depth = std::max(depth, domains.getScope(loop.getBeforeBody()).depth);
+  });
+  if (!nest.refusal && depth < std::max(minDepth, 1U))
+    nest.refusal = domains.getUncountedLoop().value_or(
+        Refusal{nest.region.getLoc(), "the inner loops never run", ""});
+  if (nest.refusal || model.hasFailed())
+    return failure();
+
+  Arrays arrays(nest, model, setUp, domains, hoister);
+  Liveness liveness(nest, domains, hoister, arrays);
+  if (nest.refusal || failed(arrays.declare()) ||
+      failed(
+          checkLimit(nest, count<ParamOp>(nest), maxParameters, "parameters")))
+    return failure();
+  emitStatements(nest, model, setUp, domains, arrays, liveness);
+  setUp.emitRangeChecks();
+  setUp.eraseUnusedOps();
+  return checkLimit(nest, count<StmtOp>(nest), maxStatements, "statements");
+}
+
+LogicalResult raising::buildModel(Nest &nest, unsigned minDepth,
+                                  uint64_t budget) {
+  Model model(nest.region, budget);
+  LogicalResult result = fill(nest, model, minDepth);
+  if (model.hasFailed())
+    nest.refusal = {nest.region.getLoc(), model.getIsl().describeFailure(),
+                    "split it into smaller nests"};
+  return success(succeeded(result) && !nest.refusal);
+}

@@ -1,0 +1,315 @@
+// Any choice of dimensions here gives the right addresses. A good one also
+// gives plain subscripts, and passes the test that elements do not overlap.
+
+#include "Delinearize.h"
+
+#include <numeric>
+
+using namespace mlir;
+using namespace mlir::scop;
+using namespace mlir::scop::raising;
+
+static constexpr unsigned maxRunTimeStrides = 6;
+/// Unless it is proved, a constant stride must span so many steps to be a row.
+static constexpr int64_t minRowLength = 16;
+
+/// The invariant that each thing that varies is multiplied with.
+static SmallVector<Polynomial, 0> getSteps(Symbols &symbols,
+                                           ArrayRef<Polynomial> offsets) {
+  SmallVector<Polynomial, 0> all;
+  for (const Polynomial &offset : offsets) {
+    std::map<Monomial, Polynomial> steps;
+    for (const auto &[monomial, factor] : offset.getTerms()) {
+      Monomial varying, invariant;
+      for (Symbol symbol : monomial)
+        (symbols.isInvariant(symbol) ? invariant : varying).push_back(symbol);
+      if (!llvm::all_of(varying, isIndicator))
+        steps[varying] += Polynomial(invariant, factor);
+    }
+    llvm::append_range(all, llvm::make_second_range(steps));
+  }
+  return all;
+}
+
+static Polynomial takeQuotient(Symbols &symbols, Polynomial &offset,
+                               const Polynomial &stride) {
+  const auto &[leading, leadingFactor] = stride.getLeadingTerm();
+  auto findPart = [&]() -> Polynomial {
+    for (const auto &[monomial, factor] : llvm::reverse(offset.getTerms()))
+      if (std::optional<Monomial> rest = divide(monomial, leading);
+          rest && factor % leadingFactor == 0 && symbols.isAffine({*rest, 1}))
+        return {*rest, factor / leadingFactor};
+    return 0;
+  };
+  Polynomial quotient;
+  // Since x * x = x for indicators, the terms need not shrink.
+  for (unsigned round = 0; round < 64; ++round) {
+    Polynomial part = findPart();
+    if (part == 0)
+      break;
+    quotient += part;
+    offset -= part * stride;
+  }
+  return quotient;
+}
+
+static size_t countTerms(ArrayRef<Polynomial> values) {
+  size_t count = 0;
+  for (const Polynomial &value : values)
+    count += value.getTerms().size();
+  return count;
+}
+
+static int64_t getContent(ArrayRef<Polynomial> values) {
+  int64_t content = 0;
+  for (const Polynomial &value : values)
+    content = std::gcd(content, value.getContent());
+  return content;
+}
+
+/// Moves the common factor of the subscripts into the stride.
+static Dimension reduce(Dimension dimension, int64_t factor) {
+  dimension.stride = dimension.stride * factor;
+  for (Polynomial &subscript : dimension.subscripts)
+    subscript = subscript.divideFactors(factor);
+  return dimension;
+}
+
+SmallVector<Dimension, 0>
+raising::divideByStrides(Symbols &symbols,
+                         MutableArrayRef<Polynomial> offsets) {
+  SmallVector<Dimension, 0> dimensions;
+  while (dimensions.size() < maxRunTimeStrides) {
+    std::set<Polynomial> candidates;
+    Monomial largest;
+    for (const Polynomial &step : getSteps(symbols, offsets))
+      if (step.isValid() && !step.asConstant()) {
+        candidates.insert(step.getPrimitivePart());
+        largest =
+            std::max(largest, step.getLeadingTerm().first, MonomialOrder());
+      }
+
+    // Between a row's n and a diagonal's n + 1, the simpler subscripts decide.
+    Dimension best;
+    SmallVector<Polynomial, 0> bestRest;
+    std::pair<size_t, int64_t> leastCost(SIZE_MAX, 0);
+    for (const Polynomial &stride : candidates) {
+      if (stride.getLeadingTerm().first != largest)
+        continue;
+      Dimension dimension{stride, {}};
+      SmallVector<Polynomial, 0> rest(offsets.begin(), offsets.end());
+      for (Polynomial &offset : rest)
+        dimension.subscripts.push_back(takeQuotient(symbols, offset, stride));
+      std::pair cost(countTerms(dimension.subscripts) + countTerms(rest),
+                     std::abs(stride.getConstantTerm()));
+      if (cost < leastCost)
+        std::tie(leastCost, best, bestRest) = std::tie(cost, dimension, rest);
+    }
+    int64_t content = getContent(best.subscripts);
+    if (content == 0)
+      break;
+    dimensions.push_back(reduce(best, content));
+    llvm::copy(bestRest, offsets.begin());
+  }
+  return dimensions;
+}
+
+namespace {
+class ShapeFinder {
+public:
+  ShapeFinder(Symbols &symbols, Domains &domains,
+              ArrayRef<Footprint> footprints)
+      : symbols(symbols), domains(domains), translator(domains.translator),
+        footprints(footprints) {}
+
+  Shape find(bool isWritten);
+
+private:
+  void foldIntoRows(Dimension &outer, Dimension &inner, bool isWritten);
+  void splitConstantRows();
+  /// Takes the nearest multiples of `stride` out of the terms that vary.
+  static Dimension roundTo(int64_t stride, MutableArrayRef<Polynomial> offsets);
+  bool splitRow(int64_t stride);
+  isl::set getImage(const Polynomial &value, unsigned access);
+  /// The parameters for which the subscripts do not fit into a row.
+  isl::set getOverruns(ArrayRef<Polynomial> subscripts,
+                       const Polynomial &length, bool inBytes);
+
+  Symbols &symbols;
+  Domains &domains;
+  Translator &translator;
+  ArrayRef<Footprint> footprints;
+  Shape shape;
+  /// The bytes that no dimension accounts for yet.
+  Dimension rest{1, {}};
+  std::map<std::pair<Polynomial, Block *>, isl::set> images;
+};
+} // namespace
+
+isl::set ShapeFinder::getImage(const Polynomial &value, unsigned access) {
+  Block *block = footprints[access].block;
+  auto [entry, isNew] = images.try_emplace({value, block});
+  if (isNew)
+    entry->second = domains.getImage(value, block).remove_divs();
+  return entry->second;
+}
+
+isl::set ShapeFinder::getOverruns(ArrayRef<Polynomial> subscripts,
+                                  const Polynomial &length, bool inBytes) {
+  isl::set firsts = getImage(subscripts.front(), 0), lasts = firsts;
+  for (auto [access, subscript] : llvm::enumerate(subscripts)) {
+    int64_t extra = inBytes ? footprints[access].size - 1 : 0;
+    firsts = firsts.unite(getImage(subscript, access)).coalesce();
+    lasts = lasts.unite(getImage(subscript + extra, access)).coalesce();
+  }
+  Symbol span = symbols.getLoopSymbol(SymbolKind::Counter, nullptr);
+  return isl::map::from_domain_and_range(firsts, lasts)
+      .deltas()
+      .intersect(translator.getNonNegativeSet(span - length, span))
+      .params();
+}
+
+/// Division leaves a[i * n + n - 1 - j] as [i + 1, -1 - j].
+void ShapeFinder::foldIntoRows(Dimension &outer, Dimension &inner,
+                               bool isWritten) {
+  Polynomial remainder = outer.stride;
+  Polynomial length = takeQuotient(symbols, remainder, inner.stride);
+  auto isTranslatable = [&](const Polynomial &p) {
+    return translator.canTranslate(p);
+  };
+  if (remainder != 0 || length.asConstant() || !isTranslatable(length) ||
+      !llvm::all_of(inner.subscripts, isTranslatable))
+    return;
+  SmallVector<bool> isAlways, isSometimes;
+  for (auto [access, subscript] : llvm::enumerate(inner.subscripts)) {
+    isl::set image = getImage(subscript, access);
+    isSometimes.push_back(getConstantMin(image, 0).value_or(-1) < 0);
+    isAlways.push_back(getConstantMax(image, 0).value_or(0) < 0);
+  }
+  bool isKnown = translator.hasParameters(length);
+  if (!isKnown && (!isWritten || isAlways != isSometimes ||
+                   !llvm::is_contained(isAlways, false)))
+    return;
+  auto fold = [&](unsigned access, const Polynomial &condition) {
+    inner.subscripts[access] += condition * length;
+    outer.subscripts[access] -= condition;
+  };
+  for (auto [access, always] : llvm::enumerate(isAlways))
+    if (always)
+      fold(access, 1);
+
+  // Cases are a last resort, for subscripts that wrap into the previous row.
+  if (!isKnown || !isWritten || isAlways == isSometimes ||
+      domains.allowsLargeSizes(
+          getOverruns(inner.subscripts, length, &inner == &rest).complement()))
+    return;
+  for (unsigned access : llvm::seq(footprints.size()))
+    if (isSometimes[access] && !isAlways[access])
+      fold(access, 1 - symbols.isNonNegative(inner.subscripts[access]));
+}
+
+Dimension ShapeFinder::roundTo(int64_t stride,
+                               MutableArrayRef<Polynomial> offsets) {
+  Dimension row{stride, {}};
+  for (Polynomial &offset : offsets) {
+    Polynomial quotient;
+    for (const auto &[monomial, factor] : offset.getTerms())
+      if (!monomial.empty())
+        quotient += Polynomial(
+            monomial, llvm::divideFloorSigned(factor + stride / 2, stride));
+    offset -= quotient * stride;
+    row.subscripts.push_back(quotient);
+  }
+  return row;
+}
+
+bool ShapeFinder::splitRow(int64_t stride) {
+  SmallVector<Polynomial, 0> columns = rest.subscripts;
+  Dimension row = roundTo(stride, columns);
+  bool hasShortSteps = true;
+  for (auto [access, column] : llvm::enumerate(columns)) {
+    // The constant goes to the row in which most of the columns then lie.
+    Polynomial varying = column.withoutConstant();
+    isl::set image = getImage(varying, access);
+    std::optional<int64_t> min = getConstantMin(image, 0);
+    std::optional<int64_t> max = getConstantMax(image, 0);
+    int64_t middle = min && max ? (*min + *max) / 2
+                     : min      ? *min + stride / 4
+                     : max      ? *max - stride / 4
+                                : stride / 2;
+    int64_t carry =
+        llvm::divideFloorSigned(column.getConstantTerm() + middle, stride);
+    row.subscripts[access] += carry;
+    column -= Polynomial(carry) * stride;
+    for (const auto &term : varying.getTerms())
+      hasShortSteps &= std::abs(term.second) <= stride / minRowLength;
+  }
+  isl::set overruns = getOverruns(columns, stride, /*inBytes=*/true);
+  bool isProved = overruns.is_empty().is_true();
+  if (!isProved &&
+      !(hasShortSteps && domains.allowsLargeSizes(overruns.complement())))
+    return false;
+  shape.isInjective &= isProved;
+  shape.dimensions.push_back(row);
+  rest.subscripts = columns;
+  return true;
+}
+
+void ShapeFinder::splitConstantRows() {
+  auto getCost = [&](int64_t stride) {
+    SmallVector<Polynomial, 0> columns = rest.subscripts;
+    size_t terms = countTerms(roundTo(stride, columns).subscripts);
+    return terms + countTerms(columns);
+  };
+  for (int64_t limit = INT64_MAX;;) {
+    std::set<int64_t, std::greater<>> steps;
+    for (const Polynomial &step : getSteps(symbols, rest.subscripts))
+      if (int64_t bytes = std::abs(step.getConstantTerm());
+          bytes < limit && bytes > getContent(rest.subscripts))
+        steps.insert(bytes);
+    if (steps.empty())
+      return;
+    // A diagonal's step is just above a row's.
+    limit = *steps.begin();
+    for (int64_t step : steps)
+      if (step > *steps.begin() / 3 * 2 && getCost(step) <= getCost(limit))
+        limit = step;
+    splitRow(limit);
+  }
+}
+
+Shape ShapeFinder::find(bool isWritten) {
+  int64_t size = 0;
+  for (const Footprint &footprint : footprints) {
+    rest.subscripts.push_back(footprint.offset);
+    size = std::gcd(size, footprint.size);
+  }
+  shape.dimensions = divideByStrides(symbols, rest.subscripts);
+  shape.isInjective = shape.dimensions.empty();
+  Dimension *inner = &rest;
+  for (Dimension &outer : llvm::reverse(shape.dimensions))
+    foldIntoRows(outer, *std::exchange(inner, &outer), isWritten);
+  if (llvm::all_of(rest.subscripts, [&](const Polynomial &offset) {
+        return translator.canTranslate(offset);
+      }))
+    splitConstantRows();
+
+  // Accesses that may overlap in part need a common, smaller element.
+  int64_t step = getContent(rest.subscripts);
+  bool isUniform = llvm::all_of(footprints, [&](const Footprint &footprint) {
+    return footprint.size == size;
+  });
+  shape.elementSize =
+      isUniform && (step == 0 || step >= size) ? size : std::gcd(size, step);
+  if (!isUniform || step < size)
+    step = shape.elementSize;
+  if (shape.dimensions.empty() || !isUniform ||
+      getContent(rest.subscripts) != 0)
+    shape.dimensions.push_back(reduce(rest, step));
+  return shape;
+}
+
+Shape raising::findShape(Symbols &symbols, Domains &domains,
+                         ArrayRef<Footprint> footprints, bool isWritten) {
+  return ShapeFinder(symbols, domains, footprints).find(isWritten);
+}

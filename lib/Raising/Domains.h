@@ -1,0 +1,73 @@
+// When each block of a nest runs, and the checks that make formulas true there.
+
+#ifndef SCOP_RAISING_DOMAINS_H
+#define SCOP_RAISING_DOMAINS_H
+
+#include "Translator.h"
+
+#include <set>
+
+namespace mlir::scop::raising {
+
+struct Scope {
+  /// Those of the loops around the block, outermost first.
+  SmallVector<Symbol> counters;
+  /// Their values whenever the block runs, in an anonymous tuple.
+  isl::set domain;
+  /// Whether it runs for all of them. If not, it lies within a statement.
+  bool isExact = true;
+  /// The number of counters that the statements in or around the block have.
+  unsigned depth = 0;
+};
+
+class Domains {
+public:
+  Domains(Nest &nest, Model &model, SetUp &setUp)
+      : translator(nest, model, setUp), nest(nest), symbols(nest.symbols),
+        model(model), setUp(setUp) {}
+
+  const Scope &getScope(Block *block);
+  /// Whether `getScope` may be called while another call to it is under way.
+  bool isReady(Block *block) const;
+  /// Whether `op` is a loop or a branch that the schedule stands for.
+  bool isModelled(Operation *op);
+  bool neverRuns(Block *block);
+  /// Why the first loop that is not modelled is not.
+  const std::optional<Refusal> &getUncountedLoop() const { return uncounted; }
+
+  /// All that `values` are when `block` runs.
+  isl::set getImage(ArrayRef<Polynomial> values, Block *block);
+
+  /// Proves or checks what a formula used in `block` relies on. Fails if that
+  /// cannot be done, or is false for all sizes that matter.
+  LogicalResult discharge(const Obligation &obligation, Block *block);
+  LogicalResult discharge(const Formula &formula, Block *block);
+  /// Whether `condition` leaves its parameters room to be large.
+  bool allowsLargeSizes(const isl::set &condition);
+
+  Translator translator;
+
+private:
+  void enterLoop(Loop loop, const Scope &outer);
+  void enterBranch(scf::IfOp branch, const Scope &outer);
+  bool isAffineCondition(const Formula &condition, scf::IfOp branch);
+  bool dependsOnData(const Formula &formula);
+  bool readsWrittenMemory(const Polynomial &value);
+
+  LogicalResult dischargeInvariant(const Obligation &obligation);
+  LogicalResult dischargeVarying(const Obligation &obligation, Block *block);
+  LogicalResult checkRange(const Obligation &obligation, Block *block);
+
+  Nest &nest;
+  Symbols &symbols;
+  Model &model;
+  SetUp &setUp;
+  std::map<Block *, Scope> scopes;
+  SmallVector<Operation *> beingEntered;
+  std::optional<Refusal> uncounted;
+  std::set<std::tuple<Polynomial, int64_t, int64_t, Block *>> discharged;
+};
+
+} // namespace mlir::scop::raising
+
+#endif

@@ -1,0 +1,156 @@
+#include "Hoister.h"
+
+using namespace mlir;
+using namespace mlir::scop;
+using namespace mlir::scop::raising;
+
+static constexpr llvm::StringLiteral useALocal =
+    "copy sizes and data pointers to local variables before the nest";
+
+Hoister::Hoister(Nest &nest, SetUp &setUp, Domains &domains)
+    : nest(nest), setUp(setUp), domains(domains) {
+  nest.getBody().walk([&](Operation *op) {
+    positions.try_emplace(op, positions.size());
+    if (isa<LLVM::LoadOp>(op))
+      if (std::optional<Symbol> symbol = nest.evaluator.getHoisted(op))
+        occurrences[*symbol].emplace_back(op);
+  });
+  setUp.hoist = [this](Symbol symbol) { return hoist(symbol); };
+}
+
+bool Hoister::hasHoistedAll(const Formula &formula) const {
+  auto isDone = [&](const Polynomial &value) {
+    return llvm::all_of(nest.symbols.getLeaves(value), [&](Symbol leaf) {
+      return nest.symbols[leaf].kind != SymbolKind::Hoisted ||
+             values.count(leaf);
+    });
+  };
+  return isDone(formula.value) &&
+         llvm::all_of(formula.obligations, [&](const Obligation &obligation) {
+           return isDone(obligation.value);
+         });
+}
+
+/// The innermost arm of a branch around `op`. Loops run at least once, so `op`
+/// runs if that does.
+static Block *getArm(Nest &nest, Operation *op) {
+  while (op->getBlock() != &nest.getBody() &&
+         !isa<scf::IfOp>(op->getParentOp()))
+    op = op->getParentOp();
+  return op->getBlock() == &nest.getBody() ? nullptr : op->getBlock();
+}
+
+Operation *Hoister::choose(Symbol symbol) {
+  if (!nest.symbols[symbol].isLoad)
+    return nest.symbols[symbol].getValue().getDefiningOp();
+  for (MemoryOp load : occurrences[symbol])
+    if (!getArm(nest, load.get()))
+      return load.get();
+  for (MemoryOp load : occurrences[symbol])
+    if (Block *arm = getArm(nest, load.get());
+        domains.isReady(arm) && domains.getScope(arm).isExact)
+      return load.get();
+  return nullptr;
+}
+
+void Hoister::addDependences(const Polynomial &value,
+                             Dependences &dependences) {
+  for (Symbol leaf : nest.symbols.getLeaves(value))
+    if (nest.symbols[leaf].kind == SymbolKind::Hoisted && hoist(leaf))
+      dependences.insert(sources[leaf].begin(), sources[leaf].end());
+}
+
+LogicalResult Hoister::ensure(const Obligation &obligation, Operation *op,
+                              Dependences &dependences) {
+  // That a later load repeats a value has no bearing on the first iteration.
+  for (Symbol leaf : nest.symbols.getLeaves(obligation.value))
+    if (nest.symbols[leaf].isLoad && obligation.min == obligation.max &&
+        !occurrences[leaf].empty() &&
+        positions[occurrences[leaf].front().get()] >= positions[op])
+      return success();
+  addDependences(obligation.value, dependences);
+  return domains.discharge(obligation, op->getBlock());
+}
+
+LogicalResult Hoister::ensureRuns(Operation *op, Dependences &dependences) {
+  for (unsigned guard : nest.guardsAround.lookup(op))
+    if (failed(ensure(nest.guards[guard], op, dependences)))
+      return failure();
+  if (Block *arm = getArm(nest, op)) {
+    if (!domains.isReady(arm) || !domains.getScope(arm).isExact ||
+        domains.neverRuns(arm))
+      return failure();
+    setUp.assume(domains.getScope(arm).domain.params());
+    setUp.emitRangeChecks();
+    for (const auto &entry : sources)
+      dependences.insert(entry.second.begin(), entry.second.end());
+  }
+  setUp.emitAssumptions();
+  return success();
+}
+
+/// The tests for aliasing come last. Until then, a store might have changed
+/// what the set-up has loaded by the time that the source gets to `op`.
+LogicalResult Hoister::ensureUnchanged(Operation *op,
+                                       const Dependences &dependences) {
+  bool isInFirstIteration = !getArm(nest, op);
+  for (MemoryOp store : MemoryOp::collect(nest)) {
+    if (!store.isWrite() ||
+        (isInFirstIteration && positions[store.get()] > positions[op]))
+      continue;
+    for (Symbol source : dependences)
+      for (MemoryOp load : occurrences[source])
+        if (mayAlias(nest, store, load, /*trustTags=*/true))
+          return nest.refuse(store->getLoc(),
+                             "the store may change a size or a pointer that "
+                             "the nest goes on to use",
+                             useALocal);
+  }
+  return success();
+}
+
+Value Hoister::copy(Symbol symbol, Operation *op) {
+  Dependences dependences;
+  SmallVector<Value> operands;
+  for (Value operand : op->getOperands()) {
+    if (!nest.contains(operand)) {
+      operands.push_back(operand);
+      continue;
+    }
+    Formula formula = nest.evaluator.get(operand);
+    for (const Obligation &obligation : formula.obligations)
+      if (failed(ensure(obligation, op, dependences)))
+        return nullptr;
+    addDependences(formula.value, dependences);
+    operands.push_back(setUp.getValue(formula.value, operand.getType()));
+  }
+  StringRef name = op->getName().stripDialect();
+  bool mayFault = !isPure(op) || name.contains("div") || name.contains("rem");
+  if (mayFault && (failed(ensureRuns(op, dependences)) ||
+                   failed(ensureUnchanged(op, dependences))))
+    return nullptr;
+
+  Operation *twin = setUp.getBuilder().clone(*op);
+  twin->setOperands(operands);
+  if (isa<LLVM::LoadOp>(op)) {
+    dependences.insert(symbol);
+    loads.push_back({operands.front(), occurrences[symbol]});
+  }
+  sources[symbol] = dependences;
+  return twin->getResult(0);
+}
+
+Value Hoister::hoist(Symbol symbol) {
+  auto [entry, isNew] = values.try_emplace(symbol);
+  Operation *op = isNew && !nest.refusal ? choose(symbol) : nullptr;
+  if (op)
+    entry->second = copy(symbol, op);
+  if (entry->second)
+    return entry->second;
+  if (!op && !occurrences[symbol].empty())
+    op = occurrences[symbol].front().get();
+  (void)nest.refuse(op ? op->getLoc() : nest.region.getLoc(),
+                    "a size or a pointer is only computed under a condition",
+                    useALocal, /*invitesCaution=*/true);
+  return nullptr;
+}

@@ -1,0 +1,312 @@
+// Closed forms for the arguments and results of loops, and trip counts.
+
+#include "Evaluator.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
+using namespace mlir;
+using namespace mlir::scop;
+using namespace mlir::scop::raising;
+
+Symbol Evaluator::getCarried(BlockArgument argument) {
+  return symbols.getLeaf(SymbolKind::Carried, argument,
+                         // Its closed form is only congruent to it.
+                         {-0x1p100, 0x1p100});
+}
+
+bool Evaluator::changesIn(const Polynomial &value, Loop loop) const {
+  return !value.isValid() ||
+         symbols.hasLeaf(value, [&](const SymbolInfo &leaf) {
+           if (leaf.isUnknown())
+             return encloses(loop.getBody(), leaf.getValue().getParentBlock());
+           return leaf.kind == SymbolKind::Count &&
+                  leaf.getLoopBody() == loop.getBody();
+         });
+}
+
+Formula Evaluator::evaluateArgument(BlockArgument argument) {
+  Formula formula{getCarried(argument), false, false, {}};
+  if (getWidth(argument.getType()) == 1)
+    return {1 - symbols.isZero(formula.value), false, true, {}};
+
+  Loop loop(argument.getOwner());
+  if (auto known = unchanging.find(argument); known != unchanging.end())
+    return known->second;
+
+  // Steps that do not wrap keep an exact start exact.
+  auto add = loop.getNext(argument).getDefiningOp<LLVM::AddOp>();
+  if (!add || add.getLhs() != argument ||
+      encloses(loop.getBody(), add.getRhs().getParentBlock()))
+    return formula;
+  const Formula &start = evaluate(loop.getInitial(argument));
+  const Formula &step = evaluate(add.getRhs());
+  formula.isSigned = add.hasNoSignedWrap() && start.isSigned && step.isSigned;
+  formula.isUnsigned =
+      add.hasNoUnsignedWrap() && start.isUnsigned && step.isUnsigned;
+  formula.inherit(start);
+  formula.inherit(step);
+  return formula;
+}
+
+Formula
+Evaluator::substitute(const Formula &formula,
+                      function_ref<std::optional<Formula>(Symbol)> lookup) {
+  SmallVector<Obligation, 0> pending = formula.obligations;
+  SmallVector<Symbol> seen;
+  std::function<std::optional<Polynomial>(Symbol)> replace =
+      [&](Symbol symbol) -> std::optional<Polynomial> {
+    std::optional<Formula> image = lookup(symbol);
+    if (!image)
+      return std::nullopt;
+    if (!llvm::is_contained(seen, symbol)) {
+      seen.push_back(symbol);
+      pending.append(image->obligations);
+    }
+    return symbols.substitute(image->value, replace);
+  };
+  Formula result{symbols.substitute(formula.value, replace),
+                 formula.isSigned,
+                 formula.isUnsigned,
+                 {}};
+  for (size_t i = 0; i < pending.size(); ++i) {
+    Obligation obligation = pending[i];
+    obligation.value = symbols.substitute(obligation.value, replace);
+    result.addObligation(obligation);
+  }
+  return result;
+}
+
+Formula Evaluator::solveWithin(const Formula &formula, Loop loop, Value kept) {
+  return substitute(formula, [&](Symbol symbol) -> std::optional<Formula> {
+    const SymbolInfo &info = symbols[symbol];
+    if (info.kind != SymbolKind::Carried || info.getValue() == kept ||
+        info.getValue().getParentBlock() != loop.getBody())
+      return std::nullopt;
+    return solve(cast<BlockArgument>(info.getValue()));
+  });
+}
+
+Formula Evaluator::resolve(const Formula &formula) {
+  return substitute(formula, [&](Symbol symbol) -> std::optional<Formula> {
+    const SymbolInfo &info = symbols[symbol];
+    if (info.kind == SymbolKind::Carried)
+      return solve(cast<BlockArgument>(info.getValue()));
+    if (info.kind == SymbolKind::Count)
+      return Formula{getCount(Loop(info.getLoopBody())), false, false, {}};
+    return std::nullopt;
+  });
+}
+
+std::optional<Formula> Evaluator::solve(BlockArgument argument) {
+  // While it is being solved, an argument has no solution.
+  auto [entry, isNew] = solutions.try_emplace(argument);
+  if (!isNew)
+    return entry->second;
+  std::optional<Formula> solution = findReloaded(argument);
+  if (!solution)
+    solution = findClosedForm(argument);
+  if (solution)
+    for (Obligation &obligation : solution->obligations)
+      if (!symbols.isInvariant(obligation.value))
+        obligation.isNeededThroughout |=
+            encloses(argument.getOwner(), obligation.block);
+  return solutions[argument] = solution;
+}
+
+/// LLVM carries a size or a base pointer that a store might change from one
+/// load of it to the next.
+std::optional<Formula> Evaluator::findReloaded(BlockArgument argument) {
+  Loop loop(argument.getOwner());
+  Formula start = evaluate(loop.getInitial(argument));
+  std::optional<Symbol> first = start.value.asSymbol();
+  if (!first)
+    return std::nullopt;
+  const SymbolInfo &info = symbols[*first];
+  bool isLoaded = info.kind == SymbolKind::Parameter &&
+                  (isa<BlockArgument>(info.getValue()) ||
+                   info.getValue().getDefiningOp<LLVM::LoadOp>());
+  if (!isLoaded && !info.isLoad && info.kind != SymbolKind::Carried)
+    return std::nullopt;
+
+  Formula next = evaluate(loop.getNext(argument));
+  for (Symbol load : next.value.getSymbols()) {
+    if ((!symbols[load].isLoad && load != *first) ||
+        symbols.substitute(next.value, getCarried(argument), load) != load)
+      continue;
+    start.inherit(next);
+    require(start, start.value - load, 0, 0, loop.getOp());
+    if (isLoaded && load != *first)
+      firstLoads.try_emplace(load, *first);
+    return start;
+  }
+  return std::nullopt;
+}
+
+std::optional<Formula> Evaluator::findClosedForm(BlockArgument argument) {
+  Loop loop(argument.getOwner());
+  Symbol self = getCarried(argument);
+  Symbol count = symbols.getLoopSymbol(SymbolKind::Count, loop.getBody());
+  Formula start = evaluate(loop.getInitial(argument));
+  Formula next = solveWithin(evaluate(loop.getNext(argument)), loop, argument);
+  Formula solution = start;
+  solution.inherit(next);
+
+  Polynomial step = next.value - self;
+  if (!changesIn(step, loop)) {
+    solution.value = start.value + step * count;
+    return solution;
+  }
+  // Otherwise it may lag one iteration behind another induction.
+  if (changesIn(symbols.substitute(next.value, count, 0), loop))
+    return std::nullopt;
+  Polynomial delayed =
+      symbols.substitute(next.value, count, Polynomial(count) - 1);
+  bool startsInLine = symbols.substitute(next.value, count, -1) == start.value;
+  solution.value =
+      startsInLine
+          ? delayed
+          : symbols.select(symbols.isNonNegative(Polynomial(count) - 1),
+                           delayed, start.value);
+  return solution;
+}
+
+void Evaluator::findUnchangingArguments() {
+  DenseMap<Value, Formula> found;
+  nest.walk([&](scf::WhileOp op) {
+    for (BlockArgument argument : op.getBeforeArguments()) {
+      if (getWidth(argument.getType()) <= 1)
+        continue;
+      Formula formula = get(argument);
+      Formula start = get(Loop(op).getInitial(argument));
+      formula.isSigned |= start.isSigned && start.value == formula.value;
+      if (symbols.isInvariant(formula.value) &&
+          llvm::all_of(formula.obligations, [&](const Obligation &obligation) {
+            return symbols.isInvariant(obligation.value);
+          }))
+        found[argument] = formula;
+    }
+  });
+  unchanging = std::move(found);
+  forget();
+}
+
+TripCount Evaluator::countTrips(Loop loop) {
+  if (auto known = tripCounts.find(loop.getBody()); known != tripCounts.end())
+    return known->second;
+  Symbol count = symbols.getLoopSymbol(SymbolKind::Count, loop.getBody());
+  Formula test = solveWithin(evaluate(loop.getCondition()), loop);
+  Polynomial continues = test.value;
+  std::optional<Polynomial> last;
+  if (continues == 0)
+    return {test, true};
+
+  // Each comparison without which the loop ends gives a bound.
+  for (Symbol comparison : test.value.getSymbols()) {
+    if (!isIndicator(comparison))
+      continue;
+    bool mustHold = continues.replace(comparison, 0) == 0;
+    if (!mustHold && continues.replace(comparison, 1) != 0)
+      continue;
+    bool isEquality = symbols[comparison].kind == SymbolKind::IsZero;
+    Polynomial tested = symbols[comparison].operands.front();
+    if (isEquality ? tested.getFactor({count}) > 0 : !mustHold)
+      tested = -tested - !isEquality;
+    int64_t descent = -tested.getFactor({count});
+    Polynomial start = tested + Polynomial(count) * descent;
+    if (descent == 0 || (isEquality && mustHold) || changesIn(start, loop) ||
+        symbols.hasLeaf(start, [](const SymbolInfo &leaf) {
+          return leaf.kind == SymbolKind::Data;
+        }))
+      continue;
+
+    continues = continues.replace(comparison, mustHold);
+    if (descent < 0) {
+      require(test, start, 0, INT64_MAX, loop.getOp());
+      continue;
+    }
+    Polynomial bound = symbols.floor(start, descent) + !isEquality;
+    if (isEquality)
+      require(test, symbols.mod(start, descent), 0, 0, loop.getOp());
+    if (isCautious && !isEquality)
+      bound = symbols.max(bound, 0);
+    require(test, bound, 0, INT64_MAX, loop.getOp());
+    last = last ? symbols.min(*last, bound) : bound;
+  }
+  TripCount trips;
+  if (last) {
+    test.value = *last;
+    trips = {test, continues == 1};
+  }
+  return tripCounts[loop.getBody()] = trips;
+}
+
+TripCount Evaluator::getTripCount(Loop loop) {
+  TripCount trips = countTrips(loop);
+  if (trips.last)
+    trips.last = resolve(*trips.last);
+  return trips;
+}
+
+std::optional<Formula> Evaluator::evaluateLoopResult(OpResult result) {
+  Loop loop = cast<scf::WhileOp>(result.getOwner());
+  Formula final = solveWithin(
+      evaluate(loop.getForwarded()[result.getResultNumber()]), loop);
+  if (!changesIn(final.value, loop))
+    return final;
+  TripCount trips = countTrips(loop);
+  if (!trips.isExact)
+    return std::nullopt;
+  final.value = symbols.substitute(
+      final.value, symbols.getLoopSymbol(SymbolKind::Count, loop.getBody()),
+      trips.last->value);
+  final.inherit(*trips.last);
+  if (changesIn(final.value, loop))
+    return std::nullopt;
+  return final;
+}
+
+/// Subscripts are simplest in the source's own induction variable.
+Polynomial Evaluator::chooseCounter(Loop loop) {
+  Symbol count = symbols.getLoopSymbol(SymbolKind::Count, loop.getBody());
+  Polynomial counter =
+      symbols.getLoopSymbol(SymbolKind::Counter, loop.getBody());
+  auto isComputation = [](Operation *op) {
+    return op->getNumRegions() == 0 && isMemoryEffectFree(op);
+  };
+  auto isUsedBy = [&](Value value, auto isUser) {
+    return reaches(
+        value, [&](OpOperand &use) { return isUser(use); }, isComputation);
+  };
+  std::optional<Polynomial> best;
+  for (BlockArgument argument : loop.getBody()->getArguments()) {
+    if (!argument.getType().isIntOrIndex() || !getWidth(argument.getType()) ||
+        !isUsedBy(argument, [](OpOperand &use) {
+          return isa<LLVM::GEPOp>(use.getOwner());
+        }))
+      continue;
+    std::optional<Formula> solution = solve(argument);
+    int64_t step = solution ? solution->value.getFactor({count}) : 0;
+    if (std::abs(step) != 1)
+      continue;
+    Polynomial offset = solution->value - Polynomial(count) * step;
+    if (changesIn(offset, loop))
+      continue;
+    Polynomial start = resolve({offset, false, false, {}}).value;
+    if (symbols.isUnknown(start) || !symbols.isAffine(start))
+      continue;
+    if (isUsedBy(argument, [&](OpOperand &use) {
+          return use.get() == loop.getCondition();
+        }))
+      return (counter - start) * step;
+    if (!best)
+      best = (counter - start) * step;
+  }
+  return best.value_or(counter);
+}
+
+Polynomial Evaluator::getCount(Loop loop) {
+  if (auto known = counts.find(loop.getBody()); known != counts.end())
+    return known->second;
+  Polynomial count = chooseCounter(loop);
+  return counts.try_emplace(loop.getBody(), count).first->second;
+}

@@ -1,0 +1,89 @@
+#include "Loop.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace mlir;
+using namespace mlir::scop;
+using namespace mlir::scop::raising;
+
+Loop Loop::create(OpBuilder &builder, Location loc, ValueRange initial,
+                  Block &body, Value continues, ValueRange forwarded) {
+  OpBuilder inner = OpBuilder::atBlockEnd(&body);
+  scf::ConditionOp::create(inner, loc, continues, forwarded);
+  auto op = scf::WhileOp::create(
+      builder, loc, forwarded.getTypes(), initial, nullptr,
+      [&](OpBuilder &after, Location, ValueRange values) {
+        scf::YieldOp::create(after, loc, values.take_front(initial.size()));
+      });
+  Block *before = op.getBeforeBody();
+  before->getOperations().splice(before->end(), body.getOperations());
+  for (auto [from, to] : llvm::zip(body.getArguments(), before->getArguments()))
+    from.replaceAllUsesWith(to);
+  return op;
+}
+
+void Loop::rotate(scf::ForOp op) {
+  Location loc = op.getLoc();
+  auto isBelowBound = [&](OpBuilder &builder, Value position) {
+    return arith::CmpIOp::create(builder, loc,
+                                 op.getUnsignedCmp()
+                                     ? arith::CmpIPredicate::ult
+                                     : arith::CmpIPredicate::slt,
+                                 position, op.getUpperBound());
+  };
+  Operation *yield = op.getBody()->getTerminator();
+  OpBuilder builder(yield);
+  SmallVector<Value> next{
+      arith::AddIOp::create(builder, loc, op.getInductionVar(), op.getStep())};
+  Value continues = isBelowBound(builder, next.front());
+  llvm::append_range(next, yield->getOperands());
+  yield->erase();
+
+  SmallVector<Value> initial{op.getLowerBound()};
+  llvm::append_range(initial, op.getInitArgs());
+  builder.setInsertionPoint(op);
+  auto guard =
+      scf::IfOp::create(builder, loc, op.getResultTypes(),
+                        isBelowBound(builder, op.getLowerBound()), true, true);
+  builder.setInsertionPointToEnd(guard.thenBlock());
+  Loop loop = create(builder, loc, initial, *op.getBody(), continues, next);
+  scf::YieldOp::create(builder, loc, loop.op.getResults().drop_front());
+  builder.setInsertionPointToEnd(guard.elseBlock());
+  scf::YieldOp::create(builder, loc, op.getInitArgs());
+  op.replaceAllUsesWith(guard);
+  op.erase();
+}
+
+bool raising::isUndefined(Value value) {
+  return isa_and_present<ub::PoisonOp, LLVM::PoisonOp, LLVM::UndefOp>(
+      value.getDefiningOp());
+}
+
+bool raising::containsLoop(Operation *op) {
+  return op->walk([](scf::WhileOp) { return WalkResult::interrupt(); })
+      .wasInterrupted();
+}
+
+bool raising::encloses(Block *outer, Block *inner) {
+  return outer->getParent()->isAncestor(inner->getParent());
+}
+
+bool raising::reaches(Value value, function_ref<bool(OpOperand &)> matches,
+                      function_ref<bool(Operation *)> passes) {
+  SetVector<Value> seen;
+  seen.insert(value);
+  for (size_t i = 0; i < seen.size(); ++i)
+    for (OpOperand &use : Value(seen[i]).getUses()) {
+      if (matches(use))
+        return true;
+      Operation *user = use.getOwner();
+      if (isa<scf::YieldOp>(user) && isa<scf::IfOp>(user->getParentOp()))
+        seen.insert(user->getParentOp()->getResult(use.getOperandNumber()));
+      else if (passes(user))
+        seen.insert_range(user->getResults());
+    }
+  return false;
+}

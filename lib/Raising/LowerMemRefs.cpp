@@ -1,0 +1,170 @@
+// From accesses to memrefs to accesses through pointers.
+
+#include "Nest.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace mlir::scop;
+using namespace mlir::scop::raising;
+
+namespace {
+/// Sizes, strides and the offset count elements.
+struct View {
+  Value pointer, offset;
+  SmallVector<Value> sizes, strides;
+};
+
+class MemRefLowering {
+public:
+  explicit MemRefLowering(Nest &nest) : nest(nest) {}
+
+  LogicalResult lower(Operation *op);
+
+private:
+  FailureOr<View> getView(Value memref);
+  FailureOr<View> describeOuter(Value memref);
+  FailureOr<View> describeSubView(memref::SubViewOp op);
+  FailureOr<Value> getAddress(OpBuilder &builder, Location loc, Value memref,
+                              ValueRange indices);
+
+  Nest &nest;
+  DenseMap<Value, View> views;
+};
+} // namespace
+
+static Value addProducts(OpBuilder &builder, Location loc, Value sum,
+                         ValueRange indices, ValueRange strides) {
+  for (auto [index, stride] : llvm::zip(indices, strides))
+    sum = arith::AddIOp::create(
+        builder, loc, sum, arith::MulIOp::create(builder, loc, index, stride));
+  return sum;
+}
+
+/// The set-up takes apart a memref from before the nest.
+FailureOr<View> MemRefLowering::describeOuter(Value memref) {
+  auto type = dyn_cast<MemRefType>(memref.getType());
+  Location loc = memref.getLoc();
+  if (!type || !type.isStrided() || type.getMemorySpace())
+    return nest.refuse(loc, "a memref is not strided, or has a memory space");
+  OpBuilder builder(nest.region.getBody().getTerminator());
+  auto metadata =
+      memref::ExtractStridedMetadataOp::create(builder, loc, memref);
+  auto choose = [&](int64_t known, Value found) -> Value {
+    return ShapedType::isDynamic(known)
+               ? found
+               : arith::ConstantIndexOp::create(builder, loc, known);
+  };
+  auto [strides, offset] = type.getStridesAndOffset();
+  Value address = arith::IndexCastOp::create(
+      builder, loc, builder.getI64Type(),
+      memref::ExtractAlignedPointerAsIndexOp::create(builder, loc, memref));
+  View view{LLVM::IntToPtrOp::create(builder, loc,
+                                     builder.getType<LLVM::LLVMPointerType>(),
+                                     address),
+            choose(offset, metadata.getOffset()),
+            {},
+            {}};
+  for (int64_t dim = 0; dim < type.getRank(); ++dim) {
+    view.sizes.push_back(
+        choose(type.getDimSize(dim), metadata.getSizes()[dim]));
+    view.strides.push_back(choose(strides[dim], metadata.getStrides()[dim]));
+  }
+  return view;
+}
+
+FailureOr<View> MemRefLowering::describeSubView(memref::SubViewOp op) {
+  FailureOr<View> source = getView(op.getSource());
+  if (failed(source))
+    return failure();
+  OpBuilder builder(op);
+  Location loc = op.getLoc();
+  auto get = [&](ArrayRef<OpFoldResult> values) {
+    return getValueOrCreateConstantIndexOp(builder, loc, values);
+  };
+  View view{source->pointer,
+            addProducts(builder, loc, source->offset, get(op.getMixedOffsets()),
+                        source->strides),
+            {},
+            {}};
+  llvm::SmallBitVector dropped = op.getDroppedDims();
+  for (auto [dim, size, step, stride] : llvm::enumerate(
+           get(op.getMixedSizes()), get(op.getMixedStrides()), source->strides))
+    if (!dropped[dim]) {
+      view.sizes.push_back(size);
+      view.strides.push_back(arith::MulIOp::create(builder, loc, step, stride));
+    }
+  return view;
+}
+
+FailureOr<View> MemRefLowering::getView(Value memref) {
+  if (auto known = views.find(memref); known != views.end())
+    return known->second;
+  FailureOr<View> view = failure();
+  if (!nest.contains(memref))
+    view = describeOuter(memref);
+  else if (auto subView = memref.getDefiningOp<memref::SubViewOp>())
+    view = describeSubView(subView);
+  else if (auto cast = memref.getDefiningOp<memref::CastOp>())
+    view = getView(cast.getSource());
+  else if (auto global = memref.getDefiningOp<memref::GetGlobalOp>())
+    view = getView(OpBuilder(nest.region.getBody().getTerminator())
+                       .clone(*global)
+                       ->getResult(0));
+  if (failed(view))
+    return nest.refuse(memref.getLoc(), "a memref is chosen inside the nest",
+                       "define it before the nest, or as a subview");
+  return views[memref] = *view;
+}
+
+FailureOr<Value> MemRefLowering::getAddress(OpBuilder &builder, Location loc,
+                                            Value memref, ValueRange indices) {
+  FailureOr<View> view = getView(memref);
+  if (failed(view))
+    return failure();
+  Type element = getElementTypeOrSelf(memref);
+  Value position = arith::IndexCastOp::create(
+      builder, loc, builder.getI64Type(),
+      addProducts(builder, loc, view->offset, indices, view->strides));
+  return LLVM::GEPOp::create(builder, loc, view->pointer.getType(),
+                             element.isIndex() ? builder.getI64Type() : element,
+                             view->pointer, position)
+      .getResult();
+}
+
+LogicalResult MemRefLowering::lower(Operation *op) {
+  IRRewriter rewriter(op);
+  if (auto load = dyn_cast<memref::LoadOp>(op)) {
+    FailureOr<Value> address =
+        getAddress(rewriter, op->getLoc(), load.getMemRef(), load.getIndices());
+    if (succeeded(address))
+      rewriter.replaceOpWithNewOp<LLVM::LoadOp>(op, load.getType(), *address);
+    return address;
+  }
+  if (auto store = dyn_cast<memref::StoreOp>(op)) {
+    FailureOr<Value> address = getAddress(
+        rewriter, op->getLoc(), store.getMemRef(), store.getIndices());
+    if (succeeded(address))
+      rewriter.replaceOpWithNewOp<LLVM::StoreOp>(op, store.getValue(),
+                                                 *address);
+    return address;
+  }
+  auto dim = cast<memref::DimOp>(op);
+  std::optional<int64_t> index = dim.getConstantIndex();
+  FailureOr<View> view = getView(dim.getSource());
+  if (succeeded(view) && index && size_t(*index) < view->sizes.size())
+    rewriter.replaceOp(op, view->sizes[*index]);
+  return view;
+}
+
+LogicalResult raising::lowerMemRefs(Nest &nest) {
+  SmallVector<Operation *> ops;
+  nest.getBody().walk([&](Operation *op) {
+    if (isa<memref::LoadOp, memref::StoreOp, memref::DimOp>(op))
+      ops.push_back(op);
+  });
+  MemRefLowering lowering(nest);
+  return success(llvm::all_of(
+      ops, [&](Operation *op) { return succeeded(lowering.lower(op)); }));
+}

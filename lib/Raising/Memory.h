@@ -1,0 +1,47 @@
+// The loads and stores of a nest, and what is known about their aliasing.
+
+#ifndef SCOP_RAISING_MEMORY_H
+#define SCOP_RAISING_MEMORY_H
+
+#include "Nest.h"
+
+namespace mlir::scop::raising {
+
+/// A load or a store.
+class MemoryOp {
+public:
+  explicit MemoryOp(Operation *op) : op(op) {}
+  static bool matches(Operation *op) {
+    return isa<LLVM::LoadOp, LLVM::StoreOp>(op);
+  }
+  /// In program order.
+  static SmallVector<MemoryOp, 8> collect(Nest &nest);
+
+  Operation *get() const { return op; }
+  Operation *operator->() const { return op; }
+  bool isWrite() const { return isa<LLVM::StoreOp>(op); }
+  Value getAddress() const { return op->getOperands().back(); }
+  Type getType() const {
+    return isWrite() ? op->getOperand(0).getType() : op->getResultTypes()[0];
+  }
+  /// Zero if it is that of the type.
+  uint64_t getAlignment() const;
+  /// Its type for type-based alias analysis, or null.
+  LLVM::TBAATagAttr getTag() const;
+
+private:
+  Operation *op;
+};
+
+std::optional<Symbol> findBase(Nest &nest, Value address);
+
+/// Whether the memory behind `base` is an object of its own, or as good as one.
+bool isIdentifiedObject(Nest &nest, Symbol base);
+
+/// Inlining can put accesses with the tags of different calls side by side, so
+/// a caller that can test at run time should not `trustTags` for equal types.
+bool mayAlias(Nest &nest, MemoryOp first, MemoryOp second, bool trustTags);
+
+} // namespace mlir::scop::raising
+
+#endif

@@ -1,0 +1,86 @@
+// A structured copy of a loop nest, and the steps that prepare it.
+
+#ifndef SCOP_RAISING_NEST_H
+#define SCOP_RAISING_NEST_H
+
+#include "Evaluator.h"
+#include "ScopDialect/IR/Scop.h"
+
+namespace mlir {
+class CFGLoop;
+} // namespace mlir
+
+namespace mlir::scop::raising {
+
+/// Why a nest is left as it is.
+struct Refusal {
+  Location loc;
+  std::string reason;
+  std::string suggestion;
+  /// Whether it may be due to taking loops not to be empty.
+  bool invitesCaution = false;
+};
+
+/// The copy lives in the `else` region of the region being built. It has only
+/// `Loop`s and `scf.if`s for control, and LLVM's loads and stores for memory.
+struct Nest {
+  Nest(RegionOp region, bool isCautious)
+      : region(region), isCautious(isCautious),
+        evaluator(region.getFallback(), symbols, isCautious) {}
+
+  /// It ends in a `scop.yield` of the results.
+  Block &getBody() { return region.getFallback().front(); }
+  bool contains(Value value) {
+    return region.getFallback().isAncestor(value.getParentRegion());
+  }
+
+  /// The first refusal counts.
+  LogicalResult refuse(Location loc, const Twine &reason,
+                       const Twine &suggestion = "",
+                       bool invitesCaution = false) {
+    if (!refusal)
+      refusal = {loc, reason.str(), suggestion.str(), invitesCaution};
+    return failure();
+  }
+
+  RegionOp region;
+  bool isCautious;
+  Symbols symbols;
+  Evaluator evaluator;
+  std::optional<Refusal> refusal;
+
+  /// The conditions under which the removed guards let their loops run.
+  SmallVector<Obligation, 0> guards;
+  /// Those of them that stood around an op.
+  DenseMap<Operation *, SmallVector<unsigned>> guardsAround;
+  /// Variables whose lifetime markers were dropped from the copy.
+  SmallVector<Value> scopedVariables;
+};
+
+/// Copies a loop of blocks with one exit, given the header's first arguments.
+/// Returns the results that `LoopBoundary` describes.
+FailureOr<SmallVector<Value>> structurize(Nest &nest, OpBuilder &builder,
+                                          CFGLoop &loop, ValueRange initial);
+
+/// Brings `affine`, `linalg`, `scf` and `memref` ops to the form of a `Nest`.
+LogicalResult normalizeLoops(Nest &nest);
+LogicalResult lowerMemRefs(Nest &nest);
+/// Likewise `memset`, `memcpy` and `memmove`.
+LogicalResult expandMemoryIntrinsics(Nest &nest);
+
+/// Why an op, not counting those inside it, cannot be in a nest.
+std::optional<Refusal> findObstacle(Operation *op);
+/// Drops the ops that only inform the compiler.
+void dropHints(Nest &nest);
+/// Marks the calls whose order does not matter.
+LogicalResult orderCalls(Nest &nest);
+
+/// Removes the guards that only skip empty loops.
+void specialize(Nest &nest);
+
+/// Fills in the region's body and schedule.
+LogicalResult buildModel(Nest &nest, unsigned minDepth, uint64_t budget);
+
+} // namespace mlir::scop::raising
+
+#endif

@@ -1,0 +1,388 @@
+// Finds the nests, and puts those that can be modelled into regions.
+
+#include "Nest.h"
+#include "ScopDialect/Raising/LoopBoundary.h"
+#include "ScopDialect/Raising/Passes.h"
+#include "mlir/Analysis/CFGLoopInfo.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/IR/Remarks.h"
+
+namespace mlir::scop {
+#define GEN_PASS_DEF_SCOPRAISE
+#include "ScopDialect/Raising/Passes.h.inc"
+} // namespace mlir::scop
+
+using namespace mlir;
+using namespace mlir::scop;
+using namespace mlir::scop::raising;
+
+static constexpr unsigned maxDepth = 8;
+static constexpr unsigned maxOps = 6000;
+
+/// The innermost frame of an inlined location that is not in a library header.
+static Location getUserLocation(Location loc) {
+  auto call = dyn_cast<CallSiteLoc>(loc);
+  if (!call)
+    return loc;
+  Location callee = getUserLocation(call.getCallee());
+  auto line = callee->findInstanceOf<FileLineColLoc>();
+  StringRef file = line ? line.getFilename().getValue() : "";
+  bool isLibrary = file.empty() || file.starts_with("/usr/") ||
+                   file.contains("/include/c++/");
+  return isLibrary ? getUserLocation(call.getCaller()) : callee;
+}
+
+static Location getLocation(CFGLoop &loop) {
+  SmallVector<Block *> latches;
+  loop.getLoopLatches(latches);
+  Operation *branch = latches.front()->getTerminator();
+  auto annotation =
+      branch->getAttrOfType<LLVM::LoopAnnotationAttr>("loop_annotation");
+  return annotation && annotation.getStartLoc() ? annotation.getStartLoc()
+                                                : branch->getLoc();
+}
+
+/// The loops that `op` itself stands for.
+static unsigned countLoops(Operation *op) {
+  if (auto linalgOp = dyn_cast<linalg::LinalgOp>(op))
+    return linalgOp.getNumLoops();
+  if (auto parallel = dyn_cast<affine::AffineParallelOp>(op))
+    return parallel.getNumDims();
+  if (isa<scf::ParallelOp, scf::ForallOp>(op))
+    return cast<LoopLikeOpInterface>(op).getLoopInductionVars()->size();
+  return isa<scf::ForOp, scf::WhileOp, affine::AffineForOp, LLVM::MemsetOp,
+             LLVM::MemcpyOp, LLVM::MemmoveOp>(op);
+}
+
+static unsigned getDepth(Operation *op) {
+  unsigned inner = 0;
+  for (Region &region : op->getRegions())
+    for (Operation &child : region.getOps())
+      inner = std::max(inner, getDepth(&child));
+  return countLoops(op) + inner;
+}
+
+static unsigned getDepth(CFGLoop &loop) {
+  unsigned inner = 0;
+  for (CFGLoop *child : loop)
+    inner = std::max(inner, getDepth(*child));
+  for (Block *block : loop.getBlocks())
+    for (Operation &op : *block)
+      inner = std::max(inner, getDepth(&op));
+  return 1 + inner;
+}
+
+/// What can be seen without evaluating anything.
+static std::optional<Refusal> screen(Location loc, unsigned depth,
+                                     ArrayRef<Operation *> ops) {
+  std::optional<Refusal> refusal;
+  unsigned size = 0;
+  for (Operation *op : ops)
+    op->walk<WalkOrder::PreOrder>([&](Operation *inner) {
+      ++size;
+      if (!refusal)
+        refusal = findObstacle(inner);
+    });
+  if (refusal)
+    return refusal;
+  if (depth > maxDepth || size > maxOps)
+    return Refusal{loc,
+                   llvm::formatv("the nest has more than {0} levels or {1} ops",
+                                 maxDepth, maxOps),
+                   "split it into smaller nests"};
+  if (getByteSize(ops.front(), IndexType::get(loc.getContext())) != 8 ||
+      getByteSize(ops.front(), LLVM::LLVMPointerType::get(loc.getContext())) !=
+          8)
+    return Refusal{loc, "the target's pointers or indices are not 64 bits", ""};
+  return std::nullopt;
+}
+
+static void report(const Refusal &refusal) {
+  if (auto note = remark::missed(
+          getUserLocation(refusal.loc),
+          remark::RemarkOpts::name("NotRaised").category("scop-raise"))) {
+    note << remark::reason("{0}", refusal.reason);
+    if (!refusal.suggestion.empty())
+      note << remark::suggest("{0}", refusal.suggestion);
+  }
+}
+
+static void report(RegionOp region) {
+  auto count = [&](auto matches) {
+    return llvm::count_if(region.getBody(), matches);
+  };
+  remark::analysis(region.getLoc(),
+                   remark::RemarkOpts::name("Raised").category("scop-raise"))
+      << remark::metric("statements", count(llvm::IsaPred<StmtOp>))
+      << remark::metric("arrays", count(llvm::IsaPred<ArrayOp>))
+      << remark::metric("scalars", count(llvm::IsaPred<ScalarOp>))
+      << remark::metric("parameters", count(llvm::IsaPred<ParamOp>))
+      << remark::metric("checks", count([](Operation &op) {
+                          return op.hasTrait<OpTrait::ScopCheck>();
+                        }));
+}
+
+static void createBranch(OpBuilder &builder, Location loc, bool inLLVM,
+                         Block *target, ValueRange operands) {
+  if (inLLVM)
+    LLVM::BrOp::create(builder, loc, operands, target);
+  else
+    cf::BranchOp::create(builder, loc, target, operands);
+}
+
+namespace {
+/// The way into a loop of blocks, through a new block. That has an argument
+/// only where the entering edges disagree.
+class LoopEntry {
+public:
+  explicit LoopEntry(CFGLoop &loop);
+
+  /// Sends the entering edges to the new block.
+  void connect();
+
+  Block *block = new Block;
+  /// For the header's arguments.
+  SmallVector<Value> initial;
+
+private:
+  static SuccessorOperands getOperands(BlockOperand *edge) {
+    return cast<BranchOpInterface>(edge->getOwner())
+        .getSuccessorOperands(edge->getOperandNumber());
+  }
+
+  SmallVector<BlockOperand *> edges;
+};
+
+struct Raise : scop::impl::ScopRaiseBase<Raise> {
+  using Base::Base;
+  using Reader =
+      function_ref<FailureOr<SmallVector<Value>>(Nest &, OpBuilder &)>;
+
+  void runOnOperation() override { visit(getOperation()); }
+
+  void visit(Operation *op);
+  void visit(Region &region);
+  bool raise(Operation *op);
+  bool raise(CFGLoop &loop);
+  /// A region whose `else` region is yet to be filled, or null.
+  RegionOp model(OpBuilder &builder, Location loc, TypeRange types,
+                 Reader read);
+  LogicalResult model(Nest &nest, Reader read);
+};
+} // namespace
+
+LoopEntry::LoopEntry(CFGLoop &loop) {
+  Block *header = loop.getHeader();
+  block->insertBefore(header);
+  for (BlockOperand &edge : header->getUses())
+    if (!loop.contains(edge.getOwner()->getBlock()))
+      edges.push_back(&edge);
+  for (BlockArgument argument : header->getArguments()) {
+    auto values = llvm::map_to_vector(edges, [&](BlockOperand *edge) {
+      return getOperands(edge)[argument.getArgNumber()];
+    });
+    initial.push_back(
+        llvm::all_equal(values)
+            ? values.front()
+            : block->addArgument(argument.getType(), argument.getLoc()));
+  }
+}
+
+void LoopEntry::connect() {
+  for (BlockOperand *edge : edges) {
+    for (unsigned i : llvm::reverse(llvm::seq(initial.size())))
+      if (initial[i].getParentBlock() != block)
+        getOperands(edge).erase(i);
+    edge->set(block);
+  }
+}
+
+LogicalResult Raise::model(Nest &nest, Reader read) {
+  OpBuilder builder(&getContext());
+  Location loc = nest.region.getLoc();
+  builder.createBlock(&nest.region.getModel());
+  YieldOp::create(builder, loc, ValueRange());
+  builder.createBlock(&nest.region.getFallback());
+  FailureOr<SmallVector<Value>> results = read(nest, builder);
+  if (failed(results))
+    return failure();
+  YieldOp::create(builder, loc, *results);
+
+  dropHints(nest);
+  if (failed(normalizeLoops(nest)) || failed(lowerMemRefs(nest)))
+    return failure();
+  // Once for sizes and pointers, and once for what those pointers lead to.
+  nest.evaluator.findUnchangingArguments();
+  nest.evaluator.findUnchangingArguments();
+  if (failed(expandMemoryIntrinsics(nest)))
+    return failure();
+  specialize(nest);
+  nest.evaluator.findUnchangingArguments();
+  if (failed(orderCalls(nest)))
+    return failure();
+  return buildModel(nest, minDepth, budget);
+}
+
+RegionOp Raise::model(OpBuilder &builder, Location loc, TypeRange types,
+                      Reader read) {
+  for (bool isCautious : {false, true}) {
+    auto region = RegionOp::create(builder, getUserLocation(loc), types,
+                                   builder.getArrayAttr({}));
+    Nest nest(region, isCautious);
+    LogicalResult result = model(nest, read);
+    region.getFallback().dropAllReferences();
+    if (succeeded(result)) {
+      region.getFallback().getBlocks().clear();
+      report(region);
+      return region;
+    }
+    region->dropAllReferences();
+    region.erase();
+    if (isCautious || !nest.refusal->invitesCaution) {
+      report(*nest.refusal);
+      break;
+    }
+  }
+  return nullptr;
+}
+
+bool Raise::raise(Operation *op) {
+  unsigned depth = getDepth(op);
+  if (depth < minDepth)
+    return false;
+  if (std::optional<Refusal> refusal = screen(op->getLoc(), depth, op)) {
+    report(*refusal);
+    return false;
+  }
+  OpBuilder builder(op);
+  RegionOp region =
+      model(builder, op->getLoc(), op->getResultTypes(),
+            [&](Nest &, OpBuilder &inner) {
+              return SmallVector<Value>(inner.clone(*op)->getResults());
+            });
+  if (!region)
+    return false;
+  op->replaceAllUsesWith(region);
+  Block *original = builder.createBlock(&region.getFallback());
+  op->moveBefore(original, original->end());
+  YieldOp::create(builder, region.getLoc(), op->getResults());
+  return true;
+}
+
+static std::optional<Refusal> screenEdges(CFGLoop &loop,
+                                          const LoopBoundary &boundary) {
+  if (boundary.exits.size() != 1) {
+    SmallVector<Block *> exiting;
+    loop.getExitingBlocks(exiting);
+    auto *early = llvm::find_if_not(
+        exiting, [&](Block *block) { return loop.isLoopLatch(block); });
+    return Refusal{early == exiting.end() ? getLocation(loop)
+                                          : (*early)->getTerminator()->getLoc(),
+                   "the loop does not end in exactly one place",
+                   "avoid returning or throwing from within the nest"};
+  }
+  for (Block *block : loop.getBlocks())
+    for (Block *source : block->getPredecessors())
+      if (!loop.contains(source) &&
+          (block != loop.getHeader() ||
+           !isa<BranchOpInterface>(source->getTerminator())))
+        return Refusal{source->getTerminator()->getLoc(),
+                       "the loop is entered in an unusual way", ""};
+  return std::nullopt;
+}
+
+/// Moves the loop into the `else` region, and joins `region` to the exit.
+static void enclose(CFGLoop &loop, const LoopBoundary &boundary,
+                    ValueRange initial, RegionOp region) {
+  Block *exit = boundary.exits.front();
+  Region &fallback = region.getFallback();
+  Location loc = region.getLoc();
+  bool inLLVM =
+      isa<LLVM::LLVMDialect>(loop.getHeader()->getTerminator()->getDialect());
+  OpBuilder builder(region.getContext());
+  builder.createBlock(&fallback);
+  createBranch(builder, loc, inLLVM, loop.getHeader(), initial);
+  Block *end = builder.createBlock(&fallback, fallback.end());
+  for (BlockArgument argument : exit->getArguments())
+    end->addArgument(argument.getType(), argument.getLoc());
+  SmallVector<Value> yielded(end->getArguments());
+  yielded.append(boundary.liveOuts);
+  YieldOp::create(builder, loc, yielded);
+
+  for (Block &block : llvm::make_early_inc_range(*exit->getParent()))
+    if (loop.contains(&block)) {
+      for (BlockOperand &edge : block.getTerminator()->getBlockOperands())
+        if (edge.get() == exit)
+          edge.set(end);
+      block.moveBefore(end);
+    }
+  ValueRange results = region.getResults();
+  for (auto [inside, result] : llvm::zip(
+           boundary.liveOuts, results.drop_front(exit->getNumArguments())))
+    Value(inside).replaceUsesWithIf(result, [&](OpOperand &use) {
+      return !region->isAncestor(use.getOwner());
+    });
+  builder.setInsertionPointAfter(region);
+  createBranch(builder, loc, inLLVM, exit,
+               results.take_front(exit->getNumArguments()));
+}
+
+bool Raise::raise(CFGLoop &loop) {
+  unsigned depth = getDepth(loop);
+  if (depth < minDepth)
+    return false;
+  SmallVector<Operation *> ops;
+  for (Block *block : loop.getBlocks())
+    llvm::append_range(ops, llvm::make_pointer_range(*block));
+  LoopBoundary boundary = findLoopBoundary(loop.getBlocks());
+  std::optional<Refusal> refusal = screen(getLocation(loop), depth, ops);
+  if (refusal || (refusal = screenEdges(loop, boundary))) {
+    report(*refusal);
+    return false;
+  }
+
+  SmallVector<Type> types(boundary.exits.front()->getArgumentTypes());
+  llvm::append_range(types, ValueRange(boundary.liveOuts).getTypes());
+  LoopEntry entry(loop);
+  OpBuilder builder(&getContext());
+  builder.setInsertionPointToEnd(entry.block);
+  RegionOp region = model(
+      builder, getLocation(loop), types, [&](Nest &nest, OpBuilder &inner) {
+        return structurize(nest, inner, loop, entry.initial);
+      });
+  if (!region) {
+    entry.block->erase();
+    return false;
+  }
+  entry.connect();
+  enclose(loop, boundary, entry.initial, region);
+  return true;
+}
+
+void Raise::visit(Region &region) {
+  if (!region.empty() && !region.hasOneBlock()) {
+    DominanceInfo dominance;
+    CFGLoopInfo loops(dominance.getDomTree(&region));
+    // Outer loops come first, and take the blocks of inner ones with them.
+    for (CFGLoop *loop : loops.getLoopsInPreorder())
+      if (loop->getHeader()->getParent() == &region)
+        raise(*loop);
+  }
+  for (Block &block : region)
+    for (Operation &op : llvm::make_early_inc_range(block))
+      visit(&op);
+}
+
+void Raise::visit(Operation *op) {
+  auto function = dyn_cast<LLVM::LLVMFuncOp>(op);
+  if (isa<RegionOp>(op) || (function && function.getOptimizeNone()) ||
+      (op->getNumRegions() != 0 && countLoops(op) != 0 && raise(op)))
+    return;
+  for (Region &region : op->getRegions())
+    visit(region);
+}

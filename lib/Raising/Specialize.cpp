@@ -1,0 +1,131 @@
+// Specialization to sizes that are not tiny.
+//
+// Compilers guard each loop against being empty, and unswitch on those guards.
+// Taking them to hold gives convex domains and plain accumulators.
+
+#include "Nest.h"
+#include "mlir/IR/PatternMatch.h"
+
+#include <set>
+
+using namespace mlir;
+using namespace mlir::scop;
+using namespace mlir::scop::raising;
+
+/// A guard that asks for more than this is a choice between algorithms.
+static constexpr int64_t maxGuardedSize = 3;
+
+namespace {
+class Specializer {
+public:
+  explicit Specializer(Nest &nest) : nest(nest), symbols(nest.symbols) {}
+
+  void run();
+
+private:
+  void addSizes(const Polynomial &tripCount);
+  /// For a comparison of a size, its outcome and the fact `x >= 0` behind it.
+  std::optional<std::pair<bool, Polynomial>> presume(Symbol comparison);
+  /// The outcome of `condition`, with what that takes as new guards.
+  std::optional<bool> decide(Value condition, Location loc);
+
+  Nest &nest;
+  Symbols &symbols;
+  /// The invariants that trip counts grow with, without common factors.
+  std::set<Polynomial> sizes;
+};
+} // namespace
+
+void Specializer::addSizes(const Polynomial &tripCount) {
+  Polynomial size = symbols.getInvariantPart(tripCount).withoutConstant();
+  if (size.isValid() && size != 0)
+    sizes.insert(size.divideFactors(size.getContent()));
+  for (Symbol symbol : tripCount.getSymbols()) {
+    int64_t factor = tripCount.getFactor({symbol});
+    if (factor != 0 && !isIndicator(symbol) && symbols[symbol].isFunction())
+      for (const Polynomial &operand : symbols[symbol].operands)
+        addSizes(factor > 0 ? operand : -operand);
+  }
+}
+
+std::optional<std::pair<bool, Polynomial>>
+Specializer::presume(Symbol comparison) {
+  const Polynomial &tested = symbols[comparison].operands.front();
+  bool isEquality = symbols[comparison].kind == SymbolKind::IsZero;
+  for (bool rises : {true, false}) {
+    Polynomial fact = rises ? tested - isEquality : -tested - 1;
+    if (sizes.count(fact.withoutConstant()) &&
+        -fact.getConstantTerm() <= maxGuardedSize)
+      return {{rises && !isEquality, fact}};
+  }
+  return std::nullopt;
+}
+
+std::optional<bool> Specializer::decide(Value condition, Location loc) {
+  Formula test = nest.evaluator.get(condition);
+  Polynomial outcome = test.value;
+  SmallVector<Polynomial, 2> facts;
+  for (Symbol comparison : test.value.getSymbols())
+    if (isIndicator(comparison))
+      if (auto presumed = presume(comparison)) {
+        outcome = outcome.replace(comparison, presumed->first);
+        facts.push_back(presumed->second);
+      }
+  if (!outcome.asConstant() ||
+      !llvm::all_of(test.obligations, [&](const Obligation &obligation) {
+        return symbols.isInvariant(obligation.value);
+      }))
+    return std::nullopt;
+  for (const Polynomial &fact : facts)
+    nest.guards.push_back({fact, 0, INT64_MAX, nullptr, loc});
+  nest.guards.append(test.obligations);
+  return outcome == 1;
+}
+
+void Specializer::run() {
+  if (!nest.isCautious)
+    nest.getBody().walk([&](scf::WhileOp op) {
+      if (std::optional<Formula> last = nest.evaluator.getTripCount(op).last)
+        addSizes(last->value);
+    });
+
+  SmallVector<std::pair<scf::IfOp, Region *>> decided;
+  auto visit = [&](auto &visit, Region &region) -> void {
+    for (Operation &op : region.getOps()) {
+      auto branch = dyn_cast<scf::IfOp>(op);
+      unsigned first = nest.guards.size();
+      std::optional<bool> holds =
+          branch ? decide(branch.getCondition(), op.getLoc()) : std::nullopt;
+      if (!holds) {
+        for (Region &inner : op.getRegions())
+          visit(visit, inner);
+        continue;
+      }
+      Region &taken = op.getRegion(!*holds);
+      taken.walk([&](Operation *inner) {
+        llvm::append_range(nest.guardsAround[inner],
+                           llvm::seq<unsigned>(first, nest.guards.size()));
+      });
+      decided.emplace_back(branch, &taken);
+      visit(visit, taken);
+    }
+  };
+  visit(visit, nest.region.getFallback());
+
+  IRRewriter rewriter(nest.region.getContext());
+  for (auto [branch, taken] : decided) {
+    if (!taken->empty()) {
+      Operation *yield = taken->front().getTerminator();
+      rewriter.inlineBlockBefore(&taken->front(), branch);
+      branch.replaceAllUsesWith(yield->getOperands());
+      yield->erase();
+    }
+    branch.erase();
+  }
+  for (const Obligation &guard : nest.guards)
+    if (!guard.block)
+      symbols.presumeNonNegative(guard.value);
+  nest.evaluator.forget();
+}
+
+void raising::specialize(Nest &nest) { Specializer(nest).run(); }
