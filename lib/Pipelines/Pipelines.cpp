@@ -1,12 +1,32 @@
 #include "ScopDialect/Pipelines/Pipelines.h"
 
 #include "ScopDialect/Lowering/Passes.h"
+#include "ScopDialect/Raising/Passes.h"
+#include "ScopDialect/Scheduling/Passes.h"
+#include "ScopDialect/Transforms/Passes.h"
 #include "mlir/Pass/PassManager.h"
 
 using namespace mlir;
 
 void scop::buildPlanningPipeline(OpPassManager &pm,
-                                 const OptimizeOptions &options) {}
+                                 const OptimizeOptions &options) {
+  ScopRaiseOptions raise;
+  raise.budget = options.budget;
+  pm.addPass(createScopRaise(raise));
+  // Undo what LLVM's scalar passes did: its scalars would forbid any
+  // reordering.
+  pm.addPass(createScopSimplify({options.budget}));
+  pm.addPass(createScopForward({options.budget}));
+  pm.addPass(createScopDeLICM({options.budget}));
+  pm.addPass(createScopSimplify({options.budget}));
+  // Only now does a statement's shared work show, which splitting keeps whole.
+  pm.addPass(createScopSplit({options.budget}));
+  pm.addPass(createScopSimplify({options.budget}));
+  pm.addPass(
+      createScopSchedule({options.force, options.parallel, options.vectorBits,
+                          options.vectorRegisters, options.l1Bytes,
+                          options.l2Bytes, options.budget}));
+}
 
 void scop::buildLoweringPipeline(OpPassManager &pm,
                                  const OptimizeOptions &options) {
