@@ -200,9 +200,9 @@ ArrayOp Arrays::getArray(Area &area) {
       least = std::min(least, op.getAlignment());
 
   OpBuilder builder = setUp.getBuilder();
-  std::string name =
-      model.getFreshName("A" + std::to_string(llvm::range_size(
-                                   nest.region.getBody().getOps<ArrayOp>())));
+  std::string name = setUp.getFreshName(
+      area.pointer, "A",
+      llvm::range_size(nest.region.getBody().getOps<ArrayOp>()));
   SetAttr extent;
   if (!area.extent.is_null())
     extent = model.getAttr(

@@ -162,6 +162,23 @@ Value SetUp::getValue(const Polynomial &value, Type type) {
                              getInteger(value - *base));
 }
 
+std::string SetUp::getFreshName(Value value, StringRef prefix, size_t number) {
+  while (value && isa_and_present<LLVM::SExtOp, LLVM::ZExtOp, LLVM::GEPOp>(
+                      value.getDefiningOp()))
+    value = value.getDefiningOp()->getOperand(0);
+  auto named = isa_and_present<BlockArgument>(value)
+                   ? dyn_cast<NameLoc>(value.getLoc())
+                   : nullptr;
+  StringRef name = named ? named.getName().getValue() : "";
+  // isl calls dimensions and loop counters i0, o0, c0 and so on.
+  bool isReserved =
+      llvm::is_contained({"i", "o", "c", "e"}, name.rtrim("0123456789")) &&
+      name.size() > 1;
+  return model.getFreshName(isIslName(name) && !isReserved
+                                ? name.str()
+                                : (prefix + Twine(number)).str());
+}
+
 isl::id SetUp::getParameter(const Polynomial &value) {
   isl::ctx ctx = model.getIsl().get();
   if (auto known = parameters.find(value); known != parameters.end())
@@ -171,7 +188,7 @@ isl::id SetUp::getParameter(const Polynomial &value) {
                  !nest.symbols[*symbol].isPointer;
   Value number = isPlain ? getLeaf(*symbol) : getExactInteger(value);
   std::string name =
-      model.getFreshName("n" + std::to_string(parameters.size()));
+      getFreshName(isPlain ? number : Value(), "n", parameters.size());
   if (!parameters.try_emplace(value, name).second)
     return getParameter(value);
   OpBuilder builder = getBuilder();

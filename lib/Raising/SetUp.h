@@ -33,6 +33,8 @@ public:
   }
   /// Declares it if need be.
   isl::id getParameter(const Polynomial &value);
+  /// The name in the location of the argument behind `value`, if there is one.
+  std::string getFreshName(Value value, StringRef prefix, size_t number);
   /// The assumptions so far, and what the parameters' types allow.
   isl::set getContext() const { return context; }
   isl::set getTypeBounds() const { return typeBounds; }
