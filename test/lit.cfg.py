@@ -26,6 +26,7 @@ config.substitutions += [
     (name, shlex.quote(str(value)))
     for name, value in {
         "%scop_plugin": build / "lib/ScopLLVMPlugin.so",
+        "%scop_build": build,
         "%mlir_plugin": build / "lib/ScopMLIRPlugin.so",
         "%runner_libs": f"--shared-libs={runner_libraries}",
         "%python": sys.executable,
