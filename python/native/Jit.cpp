@@ -1,6 +1,5 @@
 #include "Jit.h"
 
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
@@ -69,18 +68,6 @@ static void optimize(Module &module, TargetMachine &machine) {
   passes.run(module, modules);
 }
 
-/// Locations are for remarks; and the loop hints are those of the first
-/// compile, which kept loops whole.
-static void dropAnnotations(mlir::ModuleOp module) {
-  module.walk([](mlir::Operation *op) {
-    op->setLoc(mlir::UnknownLoc::get(op->getContext()));
-    if (auto branch = dyn_cast<mlir::LLVM::BrOp>(op))
-      branch.removeLoopAnnotationAttr();
-    else if (auto branch = dyn_cast<mlir::LLVM::CondBrOp>(op))
-      branch.removeLoopAnnotationAttr();
-  });
-}
-
 static void addLibraries(orc::JITDylib &code, const Module &module) {
   SmallVector<const char *> paths = {"libm.so.6", "libstdc++.so.6"};
   if (module.getFunction("__kmpc_fork_call"))
@@ -115,7 +102,9 @@ Expected<Jit::Entry> Jit::compile(mlir::ModuleOp source, StringRef function,
   if (!machine)
     return machine.takeError();
 
-  dropAnnotations(source);
+  source.walk([](mlir::Operation *op) {
+    op->setLoc(mlir::UnknownLoc::get(op->getContext()));
+  });
   auto context = std::make_unique<LLVMContext>();
   std::unique_ptr<Module> module =
       mlir::translateModuleToLLVMIR(source, *context);

@@ -166,6 +166,8 @@ void Call::pass(unsigned index, nb::handle value) {
     return slots.push_back(encode(index, value));
   if (parameter.isReference && !PySequence_Check(value.ptr())) {
     argument.number = encode(index, value);
+    argument.begin = reinterpret_cast<char *>(&argument.number);
+    argument.end = argument.begin + llvm::divideCeil(parameter.type.bits, 8);
     return slots.push_back(reinterpret_cast<uintptr_t>(&argument.number));
   }
   borrow(index, value);

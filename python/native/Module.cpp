@@ -130,6 +130,11 @@ Module Module::parseLlvm(const std::string &text) {
   if (llvm::raw_string_ostream stream(fault); verifyModule(*source, &stream))
     raise("ParseError", fault);
 
+  llvm::StringMap<SmallVector<std::string>> argumentNames;
+  for (llvm::Function &function : *source)
+    for (llvm::Argument &argument : function.args())
+      argumentNames[function.getName()].push_back(argument.getName().str());
+
   context->getOrLoadDialect("llvm");
   context->getOrLoadDialect("dlti");
   auto module = translateLLVMIRToModule(
@@ -137,6 +142,21 @@ Module Module::parseLlvm(const std::string &text) {
       /*dropDICompositeTypeElements=*/true, /*loadAllDialects=*/false);
   if (!module)
     errors.raiseErrors("ParseError", "MLIR cannot import the code");
+  // The hints are those of a compile that had to keep loops whole.
+  module->walk([](Operation *branch) {
+    auto hints = dyn_cast_if_present<LLVM::LoopAnnotationAttr>(
+        branch->getAttr("loop_annotation"));
+    if (!hints)
+      return;
+    if (hints.getStartLoc())
+      branch->setLoc(hints.getStartLoc());
+    branch->removeAttr("loop_annotation");
+  });
+  // Arrays and parameters take their names from these.
+  for (auto function : module->getOps<LLVM::LLVMFuncOp>())
+    for (auto [argument, name] :
+         llvm::zip(function.getArguments(), argumentNames[function.getName()]))
+      argument.setLoc(NameLoc::get(StringAttr::get(context.get(), name)));
   return Module(context, std::move(module));
 }
 
@@ -251,6 +271,14 @@ primitives::LoopRef RegionView::findLoop(const LoopKey &key) {
   StmtOp statement = findStatement(name);
   isl::map counters = getWrittenCounters(*this, statement);
   isl::map wanted = getIsl().parseMap(text);
+  // Packing gives a statement more dimensions, which the old ones determine.
+  if (unsigned rank = getDomainRank(counters); rank > getDomainRank(wanted)) {
+    counters = getCounters(statement);
+    wanted =
+        withDomainName(
+            wanted.add_dims(isl::dim::in, rank - getDomainRank(wanted)), name)
+            .intersect_domain(getDomain(statement));
+  }
   std::optional<unsigned> found;
   for (unsigned depth : llvm::seq(getRangeRank(counters)))
     if (found != oldDepth &&

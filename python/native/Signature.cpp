@@ -108,8 +108,10 @@ static FailureOr<Parameter> getParameter(FunctionOpInterface function,
     if (uses.types.size() == 1)
       parameter.type = toNumber(uses.types.front());
     parameter.isReference =
-        parameter.type.bits &&
-        llvm::all_of(argument.getUsers(), llvm::IsaPred<LLVM::LoadOp>);
+        parameter.type.bits && !parameter.isWritten &&
+        llvm::any_of(argument.getUsers(), llvm::IsaPred<LLVM::LoadOp>) &&
+        llvm::all_of(argument.getUsers(),
+                     llvm::IsaPred<LLVM::LoadOp, LLVM::PtrToIntOp, ArrayOp>);
     return parameter;
   } else {
     parameter.type = toNumber(argument.getType());

@@ -34,7 +34,9 @@ def _compile(path: Path, language: Language, flags: Sequence[str]) -> str:
     compiler = Path(LLVM_PREFIX, "bin", name)
     if not compiler.exists():
         raise ParseError(f"there is no {compiler}: apt-get install {name.rstrip('+')}-22")
-    command = [compiler, *_FLAGS, *_OUTPUT_FLAGS, *flags, path]
+    if language != "fortran":
+        flags = ["-fno-discard-value-names", *flags]
+    command = [str(compiler), *_FLAGS, *_OUTPUT_FLAGS, *flags, str(path)]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode == 0:
         return result.stdout

@@ -23,6 +23,7 @@ from .model import (
 )
 
 if TYPE_CHECKING:
+    from ._core import LoopKey
     from .module import Module
 
 
@@ -48,7 +49,7 @@ class Region:
     def _describe(self) -> dict[str, Any]:
         return self._core.region(self._key)
 
-    def _own(self, loop: Loop) -> _core.LoopKey:
+    def _own(self, loop: Loop) -> LoopKey:
         """The loop may also come from a copy of the region."""
         if loop.region._key != self._key or loop.region.module._source is not self.module._source:
             raise IllegalTransform("the loop belongs to another region")

@@ -1,0 +1,84 @@
+import islpy
+import pytest
+import scop
+
+
+def test_parts(product):
+    assert product.params == ["n"]
+    assert product.location.line == 5
+    assert product.arrays["B"].strides == (None, 8)
+    assert product.scalars == [scop.Scalar("sum", "f64", "phi")]
+    assert [statement.name for statement in product.statements] == ["Init", "Add", "Store"]
+    assert product.statements["Init"].domain.points(n=2) == [(0, 0), (0, 1), (1, 0), (1, 1)]
+    assert "statements=['Init', 'Add', 'Store']" in repr(product)
+
+
+def test_accesses(product):
+    accesses = product.statements["Add"].accesses
+    assert [access.kind for access in accesses] == ["read", "read", "read", "write"]
+    assert accesses[1].strides == (None, 0, 1)
+    assert accesses[2].relation == "{ Add[i, j, k] -> B[k, j] }"
+    assert [(each.storage, each.kind, each.is_reorderable) for each in product.reductions] == [
+        ("sum", "add", False)
+    ]
+
+
+def test_tree(product):
+    (i,) = product.tree
+    (j,) = i.children
+    init, k, store = j.children
+    assert (init.name, k.depth, store.name) == ("Init", 2, "Store")
+    assert "      Add(c0, c1, c2);" in str(product).splitlines()
+
+
+def test_dependences_and_lifetimes(sweeps):
+    (step,) = [each for each in sweeps.dependences if each.sink == "Step"]
+    assert (step.source, step.storage) == ("Square", "X")
+    assert step.relation.points(n=2) == [(0, 0), (1, 0)]
+    assert {(each.writer, each.reader) for each in sweeps.lifetimes("X")} == {("Square", "Step")}
+
+
+def test_islpy_both_ways(product, same_bits):
+    domain = product.statements["Add"].domain.to_islpy()
+    assert domain == islpy.Set("[n] -> { Add[a, b, c] : 0 <= a, b, c < n }")
+    swap = islpy.UnionMap("{ [0, i, 0, j, p, k, q] -> [j, i, p, k] }")
+    product.set_schedule(product.schedule.to_islpy().apply_range(swap))
+    assert "Add(c1, c0, c2)" in str(product)
+    same_bits(product)
+
+
+def test_stale_handles(product):
+    store, loop, (read, _) = product.statements["Store"], product.loops[0], product.accesses[-2:]
+    product.reverse(loop)
+    with pytest.raises(scop.StaleHandle):
+        product.reverse(loop)
+    product.module.run("scop-delicm,scop-simplify")
+    with pytest.raises(scop.StaleHandle):
+        product.set_access(read, read.relation)
+    assert "stale" in repr(store)
+    product.module.run("scop-lower")
+    with pytest.raises(scop.StaleHandle):
+        str(product)
+
+
+def test_remarks(product):
+    remarks = product.module.run("builtin.module(scop-delicm)")
+    assert any(("mapped", "1") in remark.details for remark in remarks)
+    assert {remark.category for remark in remarks} == {"scop-delicm"}
+    assert remarks[-1].location.file.endswith("product.mlir")
+
+
+def test_errors_have_locations(product):
+    with pytest.raises(scop.ParseError) as error:
+        scop.parse("func.func @f() {\n  %x = arith.addi %y, %y : i32\n}")
+    assert error.value.location.line == 2
+    with pytest.raises(scop.ParseError, match="undeclared") as error:
+        scop.parse("\n\nint f(void) { return x; }", "c")
+    assert error.value.location.line == 3
+    with pytest.raises(scop.PassError, match="no-such-pass"):
+        product.module.run("no-such-pass")
+    with pytest.raises(scop.PassError, match="cannot be lowered"):
+        product.module.run("scop-delicm,scop-lower{budget=10}")
+    assert "sum" in product.scalars
+    with pytest.raises(scop.ScopError, match="needs a value"):
+        product.statements[0].domain.points()
