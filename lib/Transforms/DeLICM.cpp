@@ -37,6 +37,16 @@ static SmallVector<ScalarOp> findFeedingScalars(Model &model, AccessOp store) {
   return llvm::map_to_vector(scalars, llvm::CastTo<ScalarOp>);
 }
 
+/// Whether one iteration of the outer `depth` loops stores several elements.
+static bool variesWithin(Model &model, AccessOp store, unsigned depth) {
+  isl::map counters = model.getCounters(store.getStatement());
+  return getRangeRank(counters) > depth &&
+         !model.getRelation(store)
+              .apply_domain(sliceRange(counters, 0, depth))
+              .is_single_valued()
+              .is_true();
+}
+
 namespace {
 class Mapper {
 public:
@@ -84,14 +94,23 @@ std::optional<Conflict> Mapper::mapOnto(ScalarOp scalar,
   if (writes.empty())
     return Conflict{"nothing writes it"};
 
-  // One element for values that were private would tie their iterations.
-  unsigned shared = 0, depth = 0;
+  // The loops around both a store and a write of the scalar.
+  unsigned shared = 0;
   for (AccessOp store : stores)
-    shared = std::max(shared, model.getCommonDepth(store.getStatement(),
-                                                   writes[0].getStatement()));
+    for (AccessOp write : writes)
+      shared = std::max(shared, model.getCommonDepth(store.getStatement(),
+                                                     write.getStatement()));
+  // The first element of a row would be accessed unlike the rest.
+  if (llvm::all_of(stores, [&](AccessOp store) {
+        return variesWithin(model, store, shared);
+      }))
+    return Conflict{
+        formatv("it feeds many elements of {0}, and belongs to none",
+                target.getName())};
+  // One element for values that were private would tie their iterations.
   SmallVector<AccessOp> accesses = getAccesses(model, scalar);
-  depth = model.getCommonDepth(accesses.front().getStatement(),
-                               accesses.back().getStatement());
+  unsigned depth = model.getCommonDepth(accesses.front().getStatement(),
+                                        accesses.back().getStatement());
   if (depth > shared && getPrivateDepth(model, scalar) > shared)
     return Conflict{formatv("independent values would share an element of {0}",
                             target.getName())};

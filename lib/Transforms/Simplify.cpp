@@ -169,20 +169,34 @@ static bool isUpdate(Model &model, AccessOp write) {
   return false;
 }
 
+/// Cheap tests that spare most writes to arrays the dataflow analysis.
+static bool mayBeOverwrittenUnread(Model &model, AccessOp write) {
+  // Unless its statement can shrink, the write must go as a whole, so others
+  // must overwrite even its last instances.
+  bool mustGoWhole = !canShrinkAround(model, write), isOverwritten = false;
+  isl::set last = model.getElements(write).range();
+  for (AccessOp other : getWrites(model, write.getStorage())) {
+    if (!other.isCertain() || (mustGoWhole && other == write))
+      continue;
+    bool sharesBody =
+        other != write && other.getStatement() == write.getStatement();
+    if (!sharesBody && isUpdate(model, other))
+      continue;
+    if (mustGoWhole)
+      last = last.subtract(model.getElements(other).range());
+    isOverwritten = isOverwritten ||
+                    getConflicts(model, write, other).is_empty().is_false();
+  }
+  return isOverwritten && (!mustGoWhole || last.is_empty().is_true());
+}
+
 static isl::set findUnreadInstances(Model &model, AccessOp write) {
   isl::set instances = model.getRelation(write).domain();
-  SmallVector<AccessOp> accesses = getAccesses(model, write.getStorage());
-  // Most writes to arrays are followed by nothing but updates.
-  auto mayOverwrite = [&](AccessOp other) {
-    bool isLaterInBody =
-        other != write && other.getStatement() == write.getStatement();
-    return getKind(other) == AccessKind::MustWrite &&
-           (isLaterInBody || !isUpdate(model, other)) &&
-           getConflicts(model, write, other).is_empty().is_false();
-  };
-  if (isLiveOut(write.getStorage()) && llvm::none_of(accesses, mayOverwrite))
+  StorageOp storage = write.getStorage();
+  if (isLiveOut(storage) && !mayBeOverwrittenUnread(model, write))
     return isl::set::empty(instances.space());
-  return instances.subtract(findDemand(model, write, accesses).getLive());
+  return instances.subtract(
+      findDemand(model, write, getAccesses(model, storage)).getLive());
 }
 
 /// Shrinks statements all of whose writes are partial.

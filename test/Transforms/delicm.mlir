@@ -449,6 +449,77 @@ func.func @escapes(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
   return
 }
 
+// CHECK-LABEL: @factor_of_row(
+// CHECK: scop.scalar
+// REMARK: s: it feeds many elements of C, and belongs to none
+func.func @factor_of_row(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
+  scop.region {
+    scop.param "n" = %n : i64
+    %A = scop.array "A" of %a strides [8] : f64
+    %C = scop.array "C" of %c strides [256, 8] : f64
+    %s = scop.scalar "s" : f64
+    scop.stmt "[n] -> { Define[i] : 0 <= i < n }" {
+    ^bb0(%i: i64):
+      %x = scop.read %A "{ Define[i] -> A[i] }" : f64
+      scop.write %x, %s : f64
+    }
+    scop.stmt "[n] -> { Store[i, j] : 0 <= i, j < n }" {
+    ^bb0(%i: i64, %j: i64):
+      %x = scop.read %s : f64
+      scop.write %x, %C "{ Store[i, j] -> C[i, j] }" : f64
+    }
+    scop.yield
+  } schedule {
+    loop {
+      "{ Define[i] -> [i] }"
+      loop {
+        "{ Store[i, j] -> [i, j] }"
+      }
+    }
+  }
+  return
+}
+
+// Each iteration of j has a value of its own.
+// CHECK-LABEL: @shared_element(
+// CHECK: scop.scalar
+// REMARK: s: independent values would share an element of C
+func.func @shared_element(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
+  scop.region {
+    scop.param "n" = %n : i64
+    %A = scop.array "A" of %a strides [256, 8] : f64
+    %C = scop.array "C" of %c strides [8] : f64
+    %s = scop.scalar "s" : f64
+    %t = scop.scalar "t" phi : f64
+    scop.stmt "[n] -> { Define[i, j] : 0 <= i, j < n }" {
+    ^bb0(%i: i64, %j: i64):
+      %x = scop.read %A "{ Define[i, j] -> A[i, j] }" : f64
+      scop.write %x, %s : f64
+    }
+    scop.stmt "[n] -> { Copy[i, j] : 0 <= i, j < n }" {
+    ^bb0(%i: i64, %j: i64):
+      %x = scop.read %s : f64
+      %y = arith.mulf %x, %x : f64
+      scop.write %y, %t : f64
+    }
+    scop.stmt "[n] -> { Store[i] : 0 <= i < n }" {
+    ^bb0(%i: i64):
+      %x = scop.read %t : f64
+      scop.write %x, %C "{ Store[i] -> C[i] }" : f64
+    }
+    scop.yield
+  } schedule {
+    loop {
+      loop {
+        "{ Define[i, j] -> [i, j] }"
+        "{ Copy[i, j] -> [i, j] }"
+      }
+      "{ Store[i] -> [i] }"
+    }
+  }
+  return
+}
+
 // CHECK-LABEL: @narrow(
 // CHECK: scop.scalar
 // REMARK: s: a value of type f32 does not fit an element of C

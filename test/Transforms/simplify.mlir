@@ -375,6 +375,104 @@ func.func @peeled(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
   return
 }
 
+// Two versions of a loop, which read in different orders.
+// CHECK-LABEL: @versioned(
+// CHECK: "[n] -> { Short[i] : 0 <= i < n }"
+// CHECK-NOT: Long
+func.func @versioned(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
+  scop.region {
+    scop.param "n" = %n : i64
+    %A = scop.array "A" of %a strides [8] : f64
+    %B = scop.array "B" of %b strides [8] : f64
+    %C = scop.array "C" of %c strides [8] : f64
+    scop.stmt "[n] -> { Short[i] : 0 <= i < n <= 3 }" {
+    ^bb0(%i: i64):
+      %x = scop.read %A "{ Short[i] -> A[i] }" : f64
+      %y = scop.read %B "{ Short[i] -> B[i] }" : f64
+      %z = arith.subf %x, %y : f64
+      scop.write %z, %C "{ Short[i] -> C[i] }" : f64
+    }
+    scop.stmt "[n] -> { Long[i] : 0 <= i < n and n > 3 }" {
+    ^bb0(%i: i64):
+      %y = scop.read %B "{ Long[i] -> B[i] }" : f64
+      %x = scop.read %A "{ Long[i] -> A[i] }" : f64
+      %z = arith.subf %x, %y : f64
+      scop.write %z, %C "{ Long[i] -> C[i] }" : f64
+    }
+    scop.yield
+  } schedule {
+    loop {
+      "{ Short[i] -> [i] }"
+    }
+    loop {
+      "{ Long[i] -> [i] }"
+    }
+  }
+  return
+}
+
+// The same ops, but only one version reads the old value.
+// CHECK-LABEL: @reads_across_write(
+// CHECK: Short[i]
+// CHECK: Long[i]
+func.func @reads_across_write(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
+  %one = arith.constant 1.0 : f64
+  scop.region {
+    scop.param "n" = %n : i64
+    %A = scop.array "A" of %a strides [8] : f64
+    %C = scop.array "C" of %c strides [8] : f64
+    scop.stmt "[n] -> { Short[i] : 0 <= i < n <= 3 }" {
+    ^bb0(%i: i64):
+      %x = scop.read %A "{ Short[i] -> A[1] }" : f64
+      scop.write %one, %A "{ Short[i] -> A[i] }" : f64
+      scop.write %x, %C "{ Short[i] -> C[i] }" : f64
+    }
+    scop.stmt "[n] -> { Long[i] : 0 <= i < n and n > 3 }" {
+    ^bb0(%i: i64):
+      scop.write %one, %A "{ Long[i] -> A[i] }" : f64
+      %x = scop.read %A "{ Long[i] -> A[1] }" : f64
+      scop.write %x, %C "{ Long[i] -> C[i] }" : f64
+    }
+    scop.yield
+  } schedule {
+    loop {
+      "{ Short[i] -> [i] }"
+    }
+    loop {
+      "{ Long[i] -> [i] }"
+    }
+  }
+  return
+}
+
+// CHECK-LABEL: @adjacent_loops(
+// CHECK: Low[i]
+// CHECK: High[i]
+func.func @adjacent_loops(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
+  %one = arith.constant 1.0 : f64
+  scop.region {
+    scop.param "n" = %n : i64
+    %C = scop.array "C" of %c strides [8] : f64
+    scop.stmt "[n] -> { Low[i] : 0 <= i < n }" {
+    ^bb0(%i: i64):
+      scop.write %one, %C "{ Low[i] -> C[i] }" : f64
+    }
+    scop.stmt "[n] -> { High[i] : 0 <= n <= i < 20 }" {
+    ^bb0(%i: i64):
+      scop.write %one, %C "{ High[i] -> C[i] }" : f64
+    }
+    scop.yield
+  } schedule {
+    loop {
+      "{ Low[i] -> [i] }"
+    }
+    loop {
+      "{ High[i] -> [i] }"
+    }
+  }
+  return
+}
+
 // Each would have to cross an instance that it depends on.
 // CHECK-LABEL: @not_merged(
 // CHECK: First[i]
