@@ -5,11 +5,27 @@
 #include "ScopDialect/Transforms/Remapping.h"
 #include "llvm/ADT/SetVector.h"
 
+#include <isl/aff.h>
+
 using namespace mlir;
 using namespace mlir::scop;
 
 static Violation checkMarks(Model &model) {
   return checkSchedule(model, model.getRegion().getSchedule());
+}
+
+/// The dimension of `statement` that a vector loop runs along, or -1, and the
+/// lanes of that loop.
+static std::pair<int, unsigned> findLanes(Model &model, StmtOp statement) {
+  ScheduleNode root = model.getSchedule();
+  SmallVector<ScheduleNode *> path = root.getPath(statement);
+  isl::multi_aff counters = findSingleFunction(path.back()->counters);
+  for (auto [depth, loop] : llvm::enumerate(ArrayRef(path).drop_front()))
+    for (int dim : llvm::reverse(llvm::seq(statement.getBody()->getNumArguments())))
+      if (loop->marks.lanes > 1 && !counters.is_null() &&
+          isl_aff_involves_dims(counters.at(depth).get(), isl_dim_in, dim, 1))
+        return {dim, loop->marks.lanes};
+  return {-1, 1};
 }
 
 Violation primitives::pack(Model &model, LoopRef loop, StorageOp storage) {
@@ -22,7 +38,8 @@ Violation primitives::pack(Model &model, LoopRef loop, StorageOp storage) {
   if (reads.empty())
     return "the loop does not read " + name;
   for (auto &[statement, values] : reads)
-    if (failed(packValues(model, values, loop.depth)))
+    if (auto [dim, lanes] = findLanes(model, statement);
+        failed(packValues(model, values, loop.depth, dim, lanes)))
       return model.getName(statement) + " reads elements of " + name +
              " that the loop writes, or reads them conditionally";
   return checkMarks(model);

@@ -29,21 +29,25 @@ _OUTPUT_FLAGS = "-fPIC -gline-tables-only -S -emit-llvm -o -".split()
 _RAISE = "scop-raise,scop-simplify"
 
 
-def _compile(path: Path, language: Language, flags: Sequence[str]) -> str:
+def _compile(path: Path, language: Language, flags: Sequence[str], hidden: str = "") -> str:
+    """Return LLVM IR. File names lose the directory called `hidden`, and all before it."""
     name = _COMPILERS[language]
     compiler = Path(LLVM_PREFIX, "bin", name)
     if not compiler.exists():
         raise ParseError(f"there is no {compiler}: apt-get install {name.rstrip('+')}-22")
-    if language != "fortran":
-        flags = ["-fno-discard-value-names", *flags]
-    command = [str(compiler), *_FLAGS, *_OUTPUT_FLAGS, *flags, str(path)]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    with tempfile.TemporaryDirectory() as modules:
+        own = ["-J", modules] if language == "fortran" else ["-fno-discard-value-names"]
+        command = [str(compiler), *_FLAGS, *_OUTPUT_FLAGS, *own, *flags, str(path)]
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
+    output = result.stderr if result.returncode else result.stdout
+    if hidden:
+        output = re.sub(rf'(^|(?<=["\s]))[^"\s]*{hidden}/', "", output)
     if result.returncode == 0:
-        return result.stdout
-    first = re.search(r"^(.+?):(\d+):(\d+): (?:fatal )?error: ", result.stderr, re.MULTILINE)
+        return output
+    first = re.search(r"^(.+?):(\d+):(\d+): (?:fatal )?error: ", output, re.MULTILINE)
     if not first:
-        raise ParseError(result.stderr.strip())
-    raise ParseError(result.stderr[first.end() :].strip(), (first[1], int(first[2]), int(first[3])))
+        raise ParseError(output.strip())
+    raise ParseError(output[first.end() :].strip(), (first[1], int(first[2]), int(first[3])))
 
 
 def _build(ir: str, name: str, language: Language, raise_nests: bool) -> Module:
@@ -79,10 +83,7 @@ def parse(
     name = "source" + _SUFFIXES[language][0]
     if language in _COMPILERS:
         with tempfile.TemporaryDirectory() as directory:
-            Path(directory, name).write_text(text)
-            if language == "fortran":
-                flags = ["-J", directory, *flags]
-            flags = [f"-I{Path.cwd()}", *flags]
-            text = _compile(Path(directory, name), language, flags)
-            text = text.replace(f"{directory}/", "")
+            path = Path(directory, name)
+            path.write_text(text)
+            text = _compile(path, language, [f"-I{Path.cwd()}", *flags], hidden=path.parent.name)
     return _build(text, name, language, raise_nests)

@@ -205,7 +205,10 @@ class Region:
     # Data
 
     def pack(self, loop: Loop, array: Array | str) -> None:
-        """Copy what the loop reads of an array into a dense buffer, just before the loop."""
+        """Copy what the loop reads of an array into a dense buffer, just before the loop.
+
+        The buffer is contiguous along the loop that is vectorized, or else the innermost.
+        """
         self._core.pack(self._key, self._own(loop), _name(array))
 
     def promote_accumulators(self) -> None:

@@ -74,7 +74,7 @@ def test_errors_have_locations(product):
     assert error.value.location.line == 2
     with pytest.raises(scop.ParseError, match="undeclared") as error:
         scop.parse("\n\nint f(void) { return x; }", "c")
-    assert error.value.location.line == 3
+    assert error.value.location == ("source.c", 3, 22)
     with pytest.raises(scop.PassError, match="no-such-pass"):
         product.module.run("no-such-pass")
     with pytest.raises(scop.PassError, match="cannot be lowered"):

@@ -43,6 +43,7 @@ isl::union_map getTimes(Model &model);
 Violation setTimes(Model &model, StringRef text);
 
 /// Copies what `loop` reads of `storage` into dense buffers just before it.
+/// They are contiguous along the vector loop, or else the innermost.
 Violation pack(Model &model, LoopRef loop, StorageOp storage);
 /// Gives accesses new relations, whose ranges name the storage. Each read must
 /// still get the same value, and memory must end up the same.
