@@ -7,7 +7,6 @@ import importlib.util
 import sys
 
 import numpy as np
-
 import scop
 
 size = int(sys.argv[1]) if len(sys.argv) > 1 else 600
@@ -53,7 +52,7 @@ region.interchange(j, k)
 print(region)
 variants = {"original": module.original, "interchanged": module.copy()}
 
-print("\n4. Tiles keep a block of B in the cache.")
+print("\n4. Tiles keep a block of B in the cache, which pays once B outgrows it.")
 picture = region.copy()
 region.tile([i, k, j], [64, 64, 256])
 print(region)
@@ -64,8 +63,8 @@ if can_draw:
     axes.figure.savefig("tiles.png")
 
 print("\n5. Registers gain more: 4 rows of 2 vectors of sums, over a packed panel of B.")
-_, panels = mapped.tile([k, j], [256, 8])
-mapped.reorder([mapped.loops[1], panels, i])
+strips, panels = mapped.tile([k, j], [256, 8])
+mapped.reorder([strips, panels, i])
 mapped.unroll_and_jam(i, 4)
 mapped.vectorize(j, 4)
 mapped.unroll_and_jam(j, 2)

@@ -18,10 +18,13 @@ static Violation checkMarks(Model &model) {
 /// lanes of that loop.
 static std::pair<int, unsigned> findLanes(Model &model, StmtOp statement) {
   ScheduleNode root = model.getSchedule();
-  SmallVector<ScheduleNode *> path = root.getPath(statement);
-  isl::multi_aff counters = findSingleFunction(path.back()->counters);
+  isl::map times = model.getCounters(statement);
+  SmallVector<ScheduleNode *> path =
+      primitives::getPath(root, {statement, getRangeRank(times) - 1});
+  isl::multi_aff counters = findSingleFunction(times);
   for (auto [depth, loop] : llvm::enumerate(ArrayRef(path).drop_front()))
-    for (int dim : llvm::reverse(llvm::seq(statement.getBody()->getNumArguments())))
+    for (int dim :
+         llvm::reverse(llvm::seq(statement.getBody()->getNumArguments())))
       if (loop->marks.lanes > 1 && !counters.is_null() &&
           isl_aff_involves_dims(counters.at(depth).get(), isl_dim_in, dim, 1))
         return {dim, loop->marks.lanes};

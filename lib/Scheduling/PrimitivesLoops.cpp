@@ -51,8 +51,8 @@ static Violation commit(Model &model, const ScheduleNode &root) {
   return checkSchedule(model, reference);
 }
 
-/// The root, and then the loops down to `loop`.
-static SmallVector<ScheduleNode *> getPath(ScheduleNode &root, LoopRef loop) {
+SmallVector<ScheduleNode *> primitives::getPath(ScheduleNode &root,
+                                                LoopRef loop) {
   SmallVector<ScheduleNode *> path = {&root};
   while (path.size() < loop.depth + 2)
     path.push_back(

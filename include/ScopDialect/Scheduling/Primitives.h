@@ -13,6 +13,9 @@ struct LoopRef {
   unsigned depth;
 };
 
+/// The root, and then the loops down to `loop`.
+SmallVector<ScheduleNode *> getPath(ScheduleNode &root, LoopRef loop);
+
 /// Runs `step` and verifies the region. After a violation or an error of isl,
 /// the region is as it was, but its ops are new ones. Every primitive must run
 /// inside this.

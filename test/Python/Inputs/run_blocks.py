@@ -1,10 +1,10 @@
-"""Runs the Python blocks of each Markdown file in order."""
+"""Runs the Python blocks of the Python manual, and of the pages at the top, in order."""
 
 import re
-import sys
 from pathlib import Path
 
-for path in sys.argv[1:]:
+root = Path(__file__).parents[3]
+for path in [root / "docs/python.md", *sorted(root.glob("*.md"))]:
     names = {}
-    for block in re.findall(r"^```python\n(.*?)^```", Path(path).read_text(), re.M | re.S):
+    for block in re.findall(r"^```python\n(.*?)^```", path.read_text(), re.M | re.S):
         exec(block, names)
