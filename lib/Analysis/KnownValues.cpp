@@ -38,6 +38,7 @@ struct HolderSearch {
   Model &model;
   AccessOp at;
   function_ref<bool(StorageOp)> accepts;
+  unsigned maxSteps;
   SmallVector<Holder> holders;
 };
 } // namespace
@@ -73,7 +74,7 @@ void HolderSearch::visit(Value value, StmtOp owner, const isl::map &instances,
                      last.instances.intersect_domain(instances.domain()));
 
   auto read = dyn_cast_if_present<AccessOp>(value.getDefiningOp());
-  if (!read || steps == maxCopySteps || !movesOneElement(read) ||
+  if (!read || steps == maxSteps || !movesOneElement(read) ||
       (steps > 0 && !isa<ScalarOp>(read.getStorage())))
     return;
   for (auto &[write, flow] : findSources(model, read).links) {
@@ -88,21 +89,27 @@ void HolderSearch::visit(Value value, StmtOp owner, const isl::map &instances,
 SmallVector<Holder> scop::findHolders(Model &model, AccessOp at, Value value,
                                       StmtOp owner, const isl::map &instances,
                                       function_ref<bool(StorageOp)> accepts) {
-  HolderSearch search{model, at, accepts, {}};
+  HolderSearch search{model, at, accepts, maxCopySteps, {}};
   search.visit(value, owner, instances, 0);
   return search.holders;
 }
 
-isl::map scop::findElementsHolding(Model &model, AccessOp access,
-                                   StorageOp storage) {
+static isl::map findElementsWithin(Model &model, AccessOp access,
+                                   StorageOp storage, unsigned maxSteps) {
   StmtOp statement = access.getStatement();
+  auto accepts = [&](StorageOp other) { return other == storage; };
+  HolderSearch search{model, access, accepts, maxSteps, {}};
+  search.visit(access.getValue(), statement,
+               getIdentity(model.getDomain(statement)), 0);
   isl::map elements;
-  for (Holder &holder :
-       findHolders(model, access, access.getValue(), statement,
-                   getIdentity(model.getDomain(statement)),
-                   [&](StorageOp other) { return other == storage; }))
+  for (Holder &holder : search.holders)
     accumulate(elements, holder.elements);
   return elements;
+}
+
+isl::map scop::findElementsHolding(Model &model, AccessOp access,
+                                   StorageOp storage) {
+  return findElementsWithin(model, access, storage, maxCopySteps);
 }
 
 isl::set scop::findRedundantInstances(Model &model, AccessOp write) {
@@ -112,9 +119,18 @@ isl::set scop::findRedundantInstances(Model &model, AccessOp write) {
     return redundant;
   Value value = write.getValue();
   if (!isInvariant(value)) {
-    isl::map held = findElementsHolding(model, write, write.getStorage());
-    return held.is_null() ? redundant
-                          : held.intersect(relation).domain().coalesce();
+    // Following copies is dear, so first look within the instance. Between
+    // scalars it is not worth it: they are coalesced instead.
+    StorageOp storage = write.getStorage();
+    for (unsigned steps : {0u, maxCopySteps}) {
+      isl::map held = findElementsWithin(model, write, storage, steps);
+      if (!held.is_null())
+        redundant = held.intersect(relation).domain().coalesce();
+      if (isa<ScalarOp>(storage) || !value.getDefiningOp<ReadOp>() ||
+          !relation.domain().is_subset(redundant).is_false())
+        break;
+    }
+    return redundant;
   }
 
   // Any write of an invariant value leaves it there, in whichever instance.

@@ -126,8 +126,16 @@ SmallVector<Lifetime> scop::computeLifetimes(Model &model, StorageOp storage) {
 isl::map scop::findBetween(Model &model, AccessOp first, AccessOp last,
                            const isl::map &instances, AccessOp other,
                            const isl::map &candidates) {
-  isl::map earlier =
-      candidates.intersect(model.getOrder(other, last).reverse());
+  StmtOp statement = last.getStatement();
+  isl::map earlier = candidates;
+  // Nothing but the instance itself runs between two of its accesses.
+  if (first.getStatement() == statement &&
+      isl_map_is_identity(instances.get()) == isl_bool_true) {
+    if (other.getStatement() != statement)
+      return isl::map::empty(candidates.space());
+    earlier = earlier.intersect(instances);
+  }
+  earlier = earlier.intersect(model.getOrder(other, last).reverse());
   if (!earlier.is_empty().is_false())
     return earlier;
   return earlier.intersect(instances.apply_range(model.getOrder(first, other)));

@@ -17,7 +17,8 @@ void scop::buildPlanningPipeline(OpPassManager &pm,
   // reordering.
   pm.addPass(createScopSimplify({options.budget}));
   pm.addPass(createScopForward({options.budget}));
-  pm.addPass(createScopDeLICM({options.budget}));
+  // Widening would leave conversions in the innermost loops.
+  pm.addPass(createScopDeLICM({.widen = false, .budget = options.budget}));
   pm.addPass(createScopSimplify({options.budget}));
   // Only now does a statement's shared work show, which splitting keeps whole.
   pm.addPass(createScopSplit({options.budget}));

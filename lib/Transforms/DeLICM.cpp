@@ -4,6 +4,7 @@
 
 #include "ScopDialect/Transforms/Remapping.h"
 #include "Support.h"
+#include "Widening.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -50,7 +51,7 @@ static bool variesWithin(Model &model, AccessOp store, unsigned depth) {
 namespace {
 class Mapper {
 public:
-  explicit Mapper(Model &model) : model(model) {}
+  Mapper(Model &model, bool mayWiden) : model(model), mayWiden(mayWiden) {}
   void run();
 
 private:
@@ -63,6 +64,7 @@ private:
   std::optional<Conflict> coalesce(ScalarOp scalar, ScalarOp target);
 
   Model &model;
+  bool mayWiden;
   unsigned mapped = 0, coalesced = 0;
   /// The first refusal of each scalar, by name.
   llvm::StringMap<Conflict> refusals;
@@ -155,6 +157,17 @@ void Mapper::mapOntoStores() {
         for (ScalarOp scalar : findFeedingScalars(model, store))
           consumers[scalar].push_back(store);
 
+  Widening widening(model);
+  for (auto &[op, stores] : consumers) {
+    auto scalar = cast<ScalarOp>(op);
+    auto fits = [&](AccessOp store) {
+      return getByteSize(op, store.getValue().getType()) ==
+             getByteSize(op, scalar.getElementType());
+    };
+    if (mayWiden && llvm::none_of(stores, fits))
+      widening.widen(scalar, stores.front().getValue().getType());
+  }
+
   for (auto &[op, stores] : consumers) {
     auto scalar = cast<ScalarOp>(op);
     // Each store alone, then those to one array together: a branch may have
@@ -180,6 +193,7 @@ void Mapper::mapOntoStores() {
       refusals.try_emplace(scalar.getName(), *conflict);
     }
   }
+  widening.finish();
 }
 
 std::optional<Conflict> Mapper::coalesce(ScalarOp scalar, ScalarOp target) {
@@ -238,7 +252,7 @@ struct DeLICMPass : scop::impl::ScopDeLICMBase<DeLICMPass> {
   using Base::Base;
   void runOnOperation() override {
     transformRegions(getOperation(), "scop-delicm", budget,
-                     [](Model &model) { Mapper(model).run(); });
+                     [&](Model &model) { Mapper(model, widen).run(); });
   }
 };
 } // namespace

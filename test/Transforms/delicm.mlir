@@ -3,6 +3,10 @@
 // RUN: FileCheck %s --check-prefix=REMARK < %t.remarks
 // RUN: %same_bits %s %t
 
+// RUN: scop-opt %s --scop-delicm=widen=false | FileCheck %s --check-prefix=EXACT
+// EXACT-LABEL: @narrow(
+// EXACT: scop.scalar "t" : f32
+
 // A spent budget leaves the regions as they were.
 // RUN: scop-opt %s -o %t.same
 // RUN: scop-opt %s --scop-delicm=budget=500 --remarks-filter=scop-delicm 2> %t.spent | diff - %t.same
@@ -520,10 +524,54 @@ func.func @shared_element(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) 
   return
 }
 
+// A float goes in the low bits of a double.
 // CHECK-LABEL: @narrow(
-// CHECK: scop.scalar
-// REMARK: s: a value of type f32 does not fit an element of C
+// CHECK-NOT: scop.scalar
+// CHECK: arith.extui
+// CHECK: scop.write %{{.*}}, %C {{.*}} : i64
+// CHECK-NOT: Copy
+// CHECK: arith.trunci
 func.func @narrow(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
+  scop.region {
+    scop.param "n" = %n : i64
+    %A = scop.array "A" of %a strides [8] : f64
+    %C = scop.array "C" of %c strides [8] : f64
+    %s = scop.scalar "s" : f32
+    %t = scop.scalar "t" : f32
+    scop.stmt "[n] -> { Define[i] : 0 <= i < n }" {
+    ^bb0(%i: i64):
+      %x = scop.read %A "{ Define[i] -> A[i] }" : f64
+      %y = arith.truncf %x : f64 to f32
+      scop.write %y, %s : f32
+    }
+    scop.stmt "[n] -> { Copy[i] : 0 <= i < n }" {
+    ^bb0(%i: i64):
+      %y = scop.read %s : f32
+      scop.write %y, %t : f32
+    }
+    scop.stmt "[n] -> { Store[i] : 0 <= i < n }" {
+    ^bb0(%i: i64):
+      %y = scop.read %t : f32
+      %x = arith.extf %y : f32 to f64
+      scop.write %x, %C "{ Store[i] -> C[i] }" : f64
+    }
+    scop.yield
+  } schedule {
+    loop {
+      "{ Define[i] -> [i] }"
+      "{ Copy[i] -> [i] }"
+      "{ Store[i] -> [i] }"
+    }
+  }
+  return
+}
+
+// It keeps its type if it stays.
+// CHECK-LABEL: @narrow_refused(
+// CHECK: scop.scalar "s" : f32
+// CHECK-NOT: arith.extui
+// CHECK: } schedule
+func.func @narrow_refused(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
   scop.region {
     scop.param "n" = %n : i64
     %A = scop.array "A" of %a strides [8] : f64
@@ -539,7 +587,39 @@ func.func @narrow(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
     ^bb0(%i: i64):
       %y = scop.read %s : f32
       %x = arith.extf %y : f32 to f64
-      scop.write %x, %C "{ Store[i] -> C[i] }" : f64
+      %old = scop.read %C "{ Store[i] -> C[i] }" : f64
+      %new = arith.addf %old, %x : f64
+      scop.write %new, %C "{ Store[i] -> C[i] }" : f64
+    }
+    scop.yield
+  } schedule {
+    loop {
+      "{ Define[i] -> [i] }"
+      "{ Store[i] -> [i] }"
+    }
+  }
+  return
+}
+
+// CHECK-LABEL: @wide(
+// CHECK: scop.scalar
+// REMARK: s: a value of type f64 does not fit an element of C
+func.func @wide(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
+  scop.region {
+    scop.param "n" = %n : i64
+    %A = scop.array "A" of %a strides [8] : f64
+    %C = scop.array "C" of %c strides [8] : f32
+    %s = scop.scalar "s" : f64
+    scop.stmt "[n] -> { Define[i] : 0 <= i < n }" {
+    ^bb0(%i: i64):
+      %x = scop.read %A "{ Define[i] -> A[i] }" : f64
+      scop.write %x, %s : f64
+    }
+    scop.stmt "[n] -> { Store[i] : 0 <= i < n }" {
+    ^bb0(%i: i64):
+      %x = scop.read %s : f64
+      %y = arith.truncf %x : f64 to f32
+      scop.write %y, %C "{ Store[i] -> C[i] }" : f32
     }
     scop.yield
   } schedule {

@@ -31,7 +31,9 @@ def ScopForward : Scop_Transform<"scop-forward"> {
   }];
 }
 
-def ScopDeLICM : Scop_Transform<"scop-delicm"> {
+def ScopDeLICM : Scop_Transform<"scop-delicm", [
+    Option<"widen", "widen", "bool", "true",
+           "Keep a scalar in the low bits of an element that is wider">]> {
   let summary = "Maps scalars onto the elements that finally receive them";
   let description = [{
     Starting from each store, keeps the scalars that feed it in the stored
