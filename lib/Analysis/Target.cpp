@@ -67,23 +67,23 @@ static bool fitsInLane(Type type) {
   return bits == 1 || (bits >= 8 && bits <= 64 && llvm::isPowerOf2_32(bits));
 }
 
-bool scop::isVectorizable(StmtOp statement) {
-  auto isFit = [](Operation *op) {
+bool scop::fitsInLanes(Block &block) {
+  return llvm::all_of(block, [](Operation &op) {
     // A vector of i1 is packed in memory, and an array of them is not.
     auto access = dyn_cast<AccessOp>(op);
     if (access && !isa<ScalarOp>(access.getStorage()) &&
         access.getValue().getType().isInteger(1))
       return false;
-    return (op->getNumRegions() == 0 || isa<scf::IfOp>(op)) &&
-           llvm::all_of(op->getOperandTypes(), fitsInLane) &&
-           llvm::all_of(op->getResultTypes(), fitsInLane);
-  };
-  return !statement.getBody()
-              ->walk([&](Operation *op) {
-                return isFit(op) ? WalkResult::advance()
-                                 : WalkResult::interrupt();
-              })
-              .wasInterrupted();
+    auto canRun = [](Region &arm) {
+      return arm.empty() || fitsInLanes(arm.front()) ||
+             !arm.walk([](AccessOp) { return WalkResult::interrupt(); })
+                  .wasInterrupted();
+    };
+    return (op.getNumRegions() == 0 ||
+            (isa<scf::IfOp>(op) && llvm::all_of(op.getRegions(), canRun))) &&
+           llvm::all_of(op.getOperandTypes(), fitsInLane) &&
+           llvm::all_of(op.getResultTypes(), fitsInLane);
+  });
 }
 
 bool scop::worksOnVectors(Operation *op) {

@@ -143,6 +143,16 @@ SmallVector<Value> Emitter::when(Value condition, ArrayRef<Value> others,
   return branch.getResults();
 }
 
+void Emitter::keepRolled(Operation *loop) {
+  MLIRContext *context = getContext();
+  auto unroll = LLVM::LoopUnrollAttr::get(context, getBoolAttr(true), {}, {},
+                                          {}, {}, {}, {});
+  loop->setAttr("llvm.loop_annotation",
+                LLVM::LoopAnnotationAttr::get(context, {}, {}, {}, unroll, {},
+                                              {}, {}, {}, {}, {}, {}, {}, {},
+                                              {}, {}));
+}
+
 Value Emitter::materialize(const Index &index) {
   Value sum;
   auto add = [&](Value term) {

@@ -48,6 +48,8 @@ private:
                   function_ref<void(unsigned, Copies &)> emitArm);
   void shareOccupancy(Copies &copies);
   void emitLoop(const Node &loop, Copies &copies);
+  void emitOptimistically(const Node &loop, Copies &copies,
+                          ArrayRef<Span> ranges);
   void emitRanges(const Node &loop, Copies &copies, ArrayRef<Span> ranges);
   void emitPhase(const Node &loop, Copies &copies, ArrayRef<Span> ranges,
                  const Phase &phase, int64_t step);
@@ -72,6 +74,8 @@ SmallVector<Value> LoopEmitter::getCarried(const Node &node,
   for (const Copy &copy : copies)
     for (Operation *scalar : node.changedScalars)
       values.push_back(emitter.broadcast(copy.getScalar(emitter, scalar)));
+  if (lowering.slowLanes)
+    values.push_back(lowering.slowLanes);
   return values;
 }
 
@@ -81,6 +85,8 @@ void LoopEmitter::setCarried(const Node &node, Copies &copies,
   for (Copy &copy : copies)
     for (Operation *scalar : node.changedScalars)
       copy.scalars[scalar] = *next++;
+  if (lowering.slowLanes)
+    lowering.slowLanes = *next;
 }
 
 void LoopEmitter::emit(const Node &node, Copies &copies) {
@@ -171,11 +177,32 @@ void LoopEmitter::emitBranch(const Node &branch, Copies &copies) {
   });
 }
 
+/// Runs the loop without its slow paths, whose branches would spill the whole
+/// tile, and then once more with them if a lane needed one.
+void LoopEmitter::emitOptimistically(const Node &loop, Copies &copies,
+                                     ArrayRef<Span> ranges) {
+  Value never = emitter.constant(0, emitter.getI1Type());
+  Copies hopeful = copies;
+  lowering.slowLanes = emitter.broadcast(never);
+  emitRanges(loop, hopeful, ranges);
+  Mask slow{std::exchange(lowering.slowLanes, nullptr), false};
+  Value mustRepeat = LLVM::ExpectOp::create(emitter, slow.any(emitter), never);
+  emitEither(loop, copies, mustRepeat, [&](unsigned arm, Copies &inner) {
+    llvm::SaveAndRestore edge(inEdge, true);
+    if (arm == 0)
+      emitRanges(loop, inner, ranges);
+    else
+      inner = hopeful;
+  });
+}
+
 void LoopEmitter::emitLoop(const Node &loop, Copies &copies) {
   auto ranges = llvm::map_to_vector<1>(copies, [&](const Copy &copy) {
     return Span{emitter.evaluate(loop.exprs[0], copy.bindings),
                 emitter.evaluate(loop.exprs[1], copy.bindings)};
   });
+  if (emitter.lanes > 1 && !loop.marks.any() && canSkipSlowPaths(loop))
+    return emitOptimistically(loop, copies, ranges);
   if (!loop.marks.parallel)
     return emitRanges(loop, copies, ranges);
   emitThreads(lowering, loop, ranges[0].first, ranges[0].last,
@@ -332,13 +359,7 @@ void LoopEmitter::annotate(scf::ForOp loop, const Node &node,
   if (!inEdge && !node.marks.any() && trips.isConstant() &&
       trips.constant <= fewTrips)
     return;
-  MLIRContext *context = emitter.getContext();
-  auto unroll = LLVM::LoopUnrollAttr::get(context, emitter.getBoolAttr(true),
-                                          {}, {}, {}, {}, {}, {});
-  loop->setAttr("llvm.loop_annotation",
-                LLVM::LoopAnnotationAttr::get(context, {}, {}, {}, unroll, {},
-                                              {}, {}, {}, {}, {}, {}, {}, {},
-                                              {}, {}));
+  emitter.keepRolled(loop);
 }
 
 Copy scop::emitLoops(Lowering &lowering) {

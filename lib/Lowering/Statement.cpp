@@ -6,6 +6,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/Transforms/RegionUtils.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -85,6 +86,15 @@ static bool walksAlongRows(Lowering &lowering, const Node &loop,
           std::abs(across.constant) > maxShuffledStride * size);
 }
 
+/// The body of a loop that holds only calls; otherwise nothing.
+static ArrayRef<Node> getCalls(const Node &loop) {
+  const Node &body = loop.children.front();
+  ArrayRef<Node> calls =
+      body.kind == Node::Kind::Block ? ArrayRef(body.children) : body;
+  auto isCall = [](const Node &node) { return node.kind == Node::Kind::Call; };
+  return llvm::all_of(calls, isCall) ? calls : ArrayRef<Node>();
+}
+
 /// The depth of the loop that goes across the lanes.
 static unsigned getLaneDepth(const Copy &copy) {
   return llvm::find_if(
@@ -95,20 +105,54 @@ static unsigned getLaneDepth(const Copy &copy) {
 
 bool scop::readsAlongRows(Lowering &lowering, const Node &loop,
                           const Copy &copy) {
-  const Node &body = loop.children.front();
-  ArrayRef<Node> calls =
-      body.kind == Node::Kind::Block ? ArrayRef(body.children) : body;
-  if (lowering.emitter.lanes < transposedColumns || loop.step != 1 ||
-      !llvm::all_of(
-          calls, [](const Node &n) { return n.kind == Node::Kind::Call; }))
+  if (lowering.emitter.lanes < transposedColumns || loop.step != 1)
     return false;
-  return llvm::any_of(calls, [&](const Node &call) {
+  return llvm::any_of(getCalls(loop), [&](const Node &call) {
     return llvm::any_of(StmtOp(call.statement).getAccesses(),
                         [&](AccessOp access) {
                           return walksAlongRows(lowering, loop, call, access,
                                                 getLaneDepth(copy));
                         });
   });
+}
+
+/// Whether `op` traps on some divisors, and has one that may be among them.
+static bool mayTrap(Operation *op) {
+  APInt divisor;
+  return isa<LLVM::SDivOp, LLVM::UDivOp, LLVM::SRemOp, LLVM::URemOp,
+             arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
+             arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(op) &&
+         !(matchPattern(op->getOperand(1), m_ConstantInt(&divisor)) &&
+           divisor.isStrictlyPositive());
+}
+
+/// The first arm of a choice between values, if lanes cannot share it.
+static bool isSlowPath(Block *block) {
+  auto branch = dyn_cast<scf::IfOp>(block->getParentOp());
+  return branch && branch.thenBlock() == block && branch.elseBlock() &&
+         !fitsInLanes(*block);
+}
+
+bool scop::canSkipSlowPaths(const Node &loop) {
+  bool hasSlowPath = false, isHarmless = !getCalls(loop).empty();
+  for (Operation *statement : loop.statements)
+    cast<StmtOp>(statement).getBody()->walk<WalkOrder::PreOrder>(
+        [&](Operation *op) {
+          if (isSlowPath(op->getBlock())) {
+            hasSlowPath = true;
+            return WalkResult::skip();
+          }
+          // After a skipped path values are wrong, so they must not reach
+          // memory.
+          if (auto access = dyn_cast<AccessOp>(op))
+            isHarmless &=
+                access.isCertain() &&
+                (!access.isWrite() || isa<ScalarOp>(access.getStorage()));
+          else
+            isHarmless &= isa<scf::IfOp>(op) || (isPure(op) && !mayTrap(op));
+          return WalkResult::advance();
+        });
+  return hasSlowPath && isHarmless;
 }
 
 namespace {
@@ -120,7 +164,7 @@ public:
       : lowering(lowering), emitter(lowering.emitter), call(call), copy(copy) {}
 
   void emitStatement() {
-    emitBlock(*StmtOp(call.statement).getBody(), copy.mask);
+    emitOps(*StmtOp(call.statement).getBody(), copy.mask);
   }
 
 private:
@@ -128,7 +172,9 @@ private:
   SmallVector<Value> lookupAll(ValueRange range) {
     return llvm::map_to_vector(range, [&](Value v) { return lookup(v); });
   }
-  SmallVector<Value> emitBlock(Block &block, const Mask &mask);
+  void emitOps(iterator_range<Block::iterator> ops, const Mask &mask);
+  SmallVector<Value> emitArm(Block &arm, const Mask &mask);
+  SmallVector<Value> emitArmInLane(Block &arm, Value lane, ValueRange results);
   void emitAccess(AccessOp access, const Mask &outer);
   void emitScalarAccess(AccessOp access, Value condition);
   void emitControlFlow(Operation *op);
@@ -163,12 +209,11 @@ Value CopyEmitter::lookup(Value value) {
   return lowering.setUp.lookupOrDefault(value);
 }
 
-/// Returns the operands of the terminator, if there is one.
-SmallVector<Value> CopyEmitter::emitBlock(Block &block, const Mask &mask) {
-  for (Operation &op : block) {
+void CopyEmitter::emitOps(iterator_range<Block::iterator> ops,
+                          const Mask &mask) {
+  for (Operation &op : ops) {
     emitter.setLoc(op.getLoc());
-    if (emitter.lanes > 1 && isa<scf::YieldOp>(op))
-      return lookupAll(op.getOperands());
+
     if (auto access = dyn_cast<AccessOp>(op))
       emitAccess(access, mask);
     else if (op.getNumRegions() == 0)
@@ -178,7 +223,6 @@ SmallVector<Value> CopyEmitter::emitBlock(Block &block, const Mask &mask) {
     else
       emitControlFlow(&op);
   }
-  return {};
 }
 
 void CopyEmitter::emitAccess(AccessOp access, const Mask &outer) {
@@ -260,32 +304,81 @@ void CopyEmitter::emitControlFlow(Operation *op) {
       continue;
     for (Block *block : getBlocksSortedByDominance(from)) {
       Emitter::Scope scope(emitter, values.lookup(block));
-      emitBlock(*block, {});
+      emitOps(*block, {});
     }
   }
   values.map(op->getResults(), shell->getResults());
 }
 
+/// Runs `arm` for one lane, and puts what it yields into that lane of
+/// `results`.
+SmallVector<Value> CopyEmitter::emitArmInLane(Block &arm, Value lane,
+                                              ValueRange results) {
+  CopyEmitter single(lowering, call, copy);
+  visitUsedValuesDefinedAbove(*arm.getParent(), [&](OpOperand *use) {
+    Value value = lookup(use->get());
+    if (isVector(value) && !isVector(use->get()))
+      value = vector::ExtractOp::create(emitter, value, OpFoldResult(lane));
+    single.values.map(use->get(), value);
+  });
+  llvm::SaveAndRestore oneLane(emitter.lanes, 1u);
+  single.emitOps(arm.without_terminator(), {});
+  SmallVector<Value> updated;
+  for (auto [value, all] :
+       llvm::zip(arm.getTerminator()->getOperands(), results))
+    updated.push_back(vector::InsertOp::create(emitter, single.lookup(value),
+                                               all, OpFoldResult(lane)));
+  return updated;
+}
+
+/// Returns what the arm yields, which is undefined in idle lanes.
+SmallVector<Value> CopyEmitter::emitArm(Block &arm, const Mask &mask) {
+  if (fitsInLanes(arm)) {
+    emitOps(arm.without_terminator(), mask);
+    return lookupAll(arm.getTerminator()->getOperands());
+  }
+  auto undefined = llvm::map_to_vector(
+      arm.getTerminator()->getOperandTypes(), [&](Type type) {
+        return emitter.getUndefined(emitter.getVectorType(type));
+      });
+  // Such arms are mostly the slow paths of libraries, so keep registers for the
+  // rest.
+  Value isTaken = LLVM::ExpectOp::create(
+      emitter, mask.any(emitter), emitter.constant(0, emitter.getI1Type()));
+  return emitter.when(isTaken, undefined, [&]() -> SmallVector<Value> {
+    Type index = emitter.getIndexType();
+    Value zero = emitter.constant(0, index), one = emitter.constant(1, index);
+    auto loop = scf::ForOp::create(
+        emitter, zero, emitter.constant(emitter.lanes, index), one, undefined,
+        [](OpBuilder &, Location, Value, ValueRange) {});
+    emitter.keepRolled(loop);
+    Emitter::Scope scope(emitter, loop.getBody());
+    Value lane = loop.getInductionVar();
+    Value runs = vector::ExtractOp::create(
+        emitter, emitter.broadcast(mask.active), OpFoldResult(lane));
+    SmallVector<Value> results(loop.getRegionIterArgs());
+    scf::YieldOp::create(emitter, emitter.when(runs, results, [&] {
+      return emitArmInLane(arm, lane, results);
+    }));
+    return loop.getResults();
+  });
+}
+
 void CopyEmitter::emitPredicated(scf::IfOp branch, const Mask &mask) {
   Value condition = lookup(branch.getCondition());
+  if (lowering.slowLanes && isSlowPath(branch.thenBlock())) {
+    lowering.slowLanes = emitter.binary<arith::OrIOp>(
+        lowering.slowLanes, emitter.both(mask.active, condition));
+    return values.map(branch.getResults(), emitArm(*branch.elseBlock(), mask));
+  }
   SmallVector<Value> taken =
-      emitBlock(*branch.thenBlock(), mask.narrow(emitter, condition));
+      emitArm(*branch.thenBlock(), mask.narrow(emitter, condition));
   if (!branch.elseBlock())
     return;
-  SmallVector<Value> others = emitBlock(
+  SmallVector<Value> others = emitArm(
       *branch.elseBlock(), mask.narrow(emitter, emitter.negate(condition)));
   for (auto [result, a, b] : llvm::zip(branch.getResults(), taken, others))
     values.map(result, emitter.select(condition, a, b));
-}
-
-/// Whether `op` traps on some divisors, and has one that may be among them.
-static bool mayTrap(Operation *op) {
-  APInt divisor;
-  return isa<LLVM::SDivOp, LLVM::UDivOp, LLVM::SRemOp, LLVM::URemOp,
-             arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
-             arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(op) &&
-         !(matchPattern(op->getOperand(1), m_ConstantInt(&divisor)) &&
-           divisor.isStrictlyPositive());
 }
 
 SmallVector<Value> CopyEmitter::emitOp(Operation *op, const Mask &mask) {

@@ -21,6 +21,9 @@ struct Lowering {
   DenseMap<Operation *, Layout> layouts;
   /// Bytes from one thread's buffers to the next one's.
   Index bytesPerThread = 0;
+  /// While a loop runs on the bet that no lane takes a slow path: the lanes
+  /// that would have, in any copy.
+  Value slowLanes;
   /// Counts the statements emitted, after each of which loads are stale.
   int64_t calls = 0;
 };
@@ -50,6 +53,9 @@ struct Copy {
 /// Runs the statement of `call` once in each copy.
 void emitCall(Lowering &lowering, const Node &call,
               MutableArrayRef<Copy> copies);
+
+/// Whether `loop` has slow paths, and could harmlessly run without them first.
+bool canSkipSlowPaths(const Node &loop);
 
 /// Whether unrolling `loop` lets some read load a block of rows at once.
 bool readsAlongRows(Lowering &lowering, const Node &loop, const Copy &copy);

@@ -185,8 +185,8 @@ void Cutter::cut(const Problem &problem, ArrayRef<unsigned> loops) {
 static std::optional<unsigned> findUpdateLoop(const Problem &problem) {
   const Item &heaviest = problem.getHeaviest();
   for (const Loop &loop : heaviest.loops)
-    for (const Recurrence &recurrence : heaviest.work->recurrences)
-      if (recurrence.accumulates && (recurrence.dims & dimBit(loop.dim)))
+    for (const Walk &walk : heaviest.work->walks)
+      if (AccessOp(walk.access).isWrite() && !(walk.dims & dimBit(loop.dim)))
         return loop.id;
   return std::nullopt;
 }

@@ -108,8 +108,15 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
     double width = getWidth(task.dims, task.bits);
     double count = tile.getCopies(task.dims);
     // Vectors that several copies use stay in registers meanwhile.
-    if (task.kind == Kind::Load && isVector && (~task.dims & tileDims))
-      shared = std::max(shared, count * width);
+    if ((task.kind == Kind::Load || isPackRoot(leaf, index)) && isVector &&
+        (~task.dims & tileDims) && (task.dims & dimBit(innerDim)))
+      shared +=
+          isPacked(leaf, index) && !isPackRoot(leaf, index) ? 0 : count * width;
+    // Jammed rows of a stencil load each other's neighbours.
+    for (auto [dim, copies] : tile.copies)
+      if (task.kind == Kind::Load && dim != tile.vectorDim &&
+          (work.walks[task.walk].repeats & task.dims & dimBit(dim)))
+        count /= copies;
     if (!(task.dims & dimBit(innerDim)))
       count /= innerTrips;
     if (isPacked(leaf, index)) {
@@ -157,7 +164,8 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
     }
   }
 
-  demand.registers = shared;
+  // Long bodies need room for their intermediate values too.
+  demand.registers = shared + std::min(work.tasks.size() / 6.0, 8.0);
   for (const Recurrence &recurrence : work.recurrences) {
     if (!(recurrence.dims & dimBit(innerDim)))
       continue;
@@ -206,10 +214,13 @@ double Estimator::getLeafCycles(ArrayRef<const Plan *> leaves,
     busy += trips * (cycles + 0.25 + demand.getOps() / 50);
     if (!vectorizeInnermost)
       waiting = std::max(waiting, trips * demand.latency / overlap);
-    entering = std::max(entering, trips / innerTrips * loopEntryCycles);
+    // LLVM ends its vector loops with narrower and scalar ones.
+    double perEntry =
+        loopEntryCycles + (vectorizeInnermost ? 8 + 3 * cycles : 0);
+    entering = std::max(entering, trips / innerTrips * perEntry);
     // Each spilled register is stored and loaded on every trip.
     registers += demand.registers;
-    double spare = target.vectorRegisters - (target.hasFma ? 2 : 3);
+    double spare = target.vectorRegisters - (target.hasFma ? 0.5 : 1.5);
     busy += trips * std::max(0.0, registers - spare) * 1.5;
   }
   return std::max(busy, waiting) + 0.1 * std::min(busy, waiting) + entering;
@@ -327,9 +338,18 @@ double Estimator::getBytes(const Leaves &leaves, unsigned depth,
   for (const Plan *leaf : leaves) {
     const Item &item = *leaf->item;
     SmallVector<double> extents(item.extents.size(), 1);
-    for (const Step &step : ArrayRef(item.steps).drop_front(depth))
+    // An iteration of a marked loop covers a tile's width.
+    double runs = 1;
+    for (auto [level, step] :
+         llvm::enumerate(ArrayRef(item.steps).drop_front(rootDepth))) {
+      double inside = step.trips;
+      if (rootDepth + level < depth)
+        inside =
+            std::min<double>(inside, marks[level].lanes * marks[level].copies);
+      runs *= step.trips / inside;
       if (step.loop.dim >= 0)
-        extents[step.loop.dim] *= step.trips;
+        extents[step.loop.dim] *= inside;
+    }
     for (const Step &step : ArrayRef(item.steps).drop_front(depth))
       for (auto [dim, drift] : step.drifts)
         if (dim >= 0)
@@ -340,14 +360,17 @@ double Estimator::getBytes(const Leaves &leaves, unsigned depth,
       const Walk &walk = item.work->walks[task.walk];
       Key key{AccessOp(walk.access).getStorage().getName(), {}};
       for (const auto &row : walk.factors)
-        for (const Step &step : ArrayRef(item.steps).drop_front(depth))
-          if (step.loop.dim >= 0 && row[step.loop.dim] != 0 && step.strip == 1)
-            key.second.push_back(step.loop.id);
+        for (auto [dim, factor] : llvm::enumerate(row))
+          if (factor != 0 && extents[dim] > 1)
+            key.second.push_back(dim);
       bool isDense = llvm::any_of(leaf->packs, [&](const Pack &pack) {
         return depth >= pack.depth && llvm::is_contained(pack.tasks, index);
       });
       double bytes = getFootprint(walk, extents, startBytes, isDense) *
-                     (perRun ? 1 : getRuns(item, depth));
+                     (perRun ? 1 : runs);
+      // What is written also has to go back.
+      if (!perRun && task.kind == Kind::Store)
+        bytes *= 1.5;
       footprints[key] = std::max(footprints[key], bytes);
     }
   }
@@ -370,12 +393,14 @@ double Estimator::getMisses(ArrayRef<Plan> plans, unsigned depth,
   for (const Plan &plan : plans) {
     Leaves leaves;
     collectLeaves(plan, leaves);
+    marks.push_back(plan.marks);
     // Separate runs may fall into the same sets, and so take more room.
     if (plan.item ||
         getBytes(leaves, depth + 1, lineBytes, true) <= cacheBytes * 0.75)
       bytes += getBytes(leaves, depth, startBytes, false);
     else
       bytes += getMisses(plan.children, depth + 1, cacheBytes, startBytes);
+    marks.pop_back();
   }
   return bytes;
 }

@@ -67,12 +67,39 @@ static LogicalResult addItems(Problem &problem, const ScheduleNode &parent,
   return success();
 }
 
+/// The steps along `dim` that fit in the rows of arrays of a constant shape.
+static double getRowLength(const Workload &work, unsigned dim) {
+  double length = INFINITY;
+  for (const Walk &walk : work.walks) {
+    int64_t step = std::abs(walk.getStride(dim).value_or(0));
+    for (std::optional<int64_t> stride : walk.strides)
+      if (step != 0 && stride && *stride > step && *stride % step == 0)
+        length = std::min<double>(length, *stride / step);
+  }
+  return length;
+}
+
 static void guessExtents(Problem &problem) {
   unsigned depth = 0;
   for (const Item &item : problem.items)
     depth = std::max<unsigned>(depth, llvm::count(item.extents, 0));
+  // No array is taken to have more than a few million elements.
+  constexpr double elements = 4e6;
+  double guess = guessTrips(depth);
+  for (const Item &item : problem.items)
+    for (const Walk &walk : item.work->walks) {
+      double open = llvm::count_if(walk.factors, [&](ArrayRef<int64_t> row) {
+        return llvm::any_of(llvm::zip(row, item.extents), [](auto entry) {
+          return std::get<0>(entry) != 0 && std::get<1>(entry) == 0;
+        });
+      });
+      guess = std::min(guess,
+                       std::round(std::pow(elements, 1 / std::max(open, 1.0))));
+    }
   for (Item &item : problem.items)
-    llvm::replace(item.extents, 0.0, guessTrips(depth));
+    for (auto [dim, extent] : llvm::enumerate(item.extents))
+      if (extent == 0)
+        extent = std::min(guess, getRowLength(*item.work, dim));
 }
 
 static void addEdges(Problem &problem) {

@@ -266,9 +266,13 @@ Sequence TileSearch::build(const Shape &shape) {
 
 void TileSearch::tryPanels(Shape shape) {
   shape.isPanel = true;
-  best.consider(build(shape));
+  Sequence unpacked = build(shape);
   if (heaviest.loops.size() == parallel.size())
-    return;
+    return best.consider(std::move(unpacked));
+  // Rows a power of two apart compete for the same few sets of a cache.
+  constexpr double conflictRisk = 1.15;
+  unpacked.cycles *= conflictRisk;
+  best.consider(std::move(unpacked));
 
   // A panel takes an eighth of the second cache, and a block of rows half.
   double inner = 1;

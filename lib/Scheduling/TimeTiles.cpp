@@ -15,7 +15,7 @@ static constexpr int64_t maxLean = 8;
 static Loop getGridLoop(const Item &item, unsigned inner) {
   if (inner + 1 < item.loops.size())
     return item.loops[item.loops.size() - 1 - inner];
-  return Loop::get(0, item.domain.space().zero_aff_on_domain());
+  return Loop::get(0, item.loops.front().counter.scale(0));
 }
 
 /// The least value of `to - from` over the pairs.

@@ -175,6 +175,21 @@ static void findRecurrences(Workload &work) {
   }
 }
 
+static void findRepeats(Workload &work) {
+  for (Walk &walk : work.walks)
+    for (Walk &other : work.walks) {
+      if (!walk.isReadOnly || walk.factors.empty() ||
+          walk.factors != other.factors ||
+          walk.access.getHandle() != other.access.getHandle())
+        continue;
+      for (size_t dim = 0; dim < walk.factors.front().size(); ++dim)
+        if (llvm::all_of(llvm::seq(walk.offsets.size()), [&](size_t i) {
+              return other.offsets[i] + walk.factors[i][dim] == walk.offsets[i];
+            }))
+          walk.repeats |= dimBit(dim);
+    }
+}
+
 /// A scalar changes with the loops that its reader shares with a writer.
 static Dims getScalarDims(Model &model, AccessOp read) {
   unsigned depth = 0;
@@ -222,14 +237,22 @@ Workload::Workload(Model &model, StmtOp statement) : statement(statement) {
         task.dims = walks.back().dims;
       }
     } else {
-      task.bits = op->getNumResults() ? getBits(op->getResult(0).getType()) : 8;
-      price(task);
+      // An arm that lanes cannot share is taken to be a slow path.
+      bool isRare = op->getBlock() != statement.getBody() && isVectorizable &&
+                    !fitsInLanes(*op->getBlock());
+      task.bits = op->getNumResults() && !isRare
+                      ? getBits(op->getResult(0).getType())
+                      : 8;
+      if (!isRare)
+        price(task);
+      suitsLLVM &= !isRare && !isa<LLVM::CallOp>(op);
     }
     indexOf[op] = tasks.size();
     tasks.push_back(std::move(task));
   });
 
   findRecurrences(*this);
+  findRepeats(*this);
   for (Task &task : tasks)
     if (task.isData &&
         (task.op->getNumResults() == 0 ||

@@ -23,6 +23,8 @@ struct Walk {
   /// Bytes per subscript; empty where they are known only at run time.
   SmallVector<std::optional<int64_t>> strides;
   Dims dims = 0;
+  /// The dimensions along which the next instance reads this element too.
+  Dims repeats = 0;
   /// Whether its statement only reads the storage.
   bool isReadOnly = false;
 

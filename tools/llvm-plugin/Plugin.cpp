@@ -55,8 +55,14 @@ static bool mayOptimize(const Function &function) {
 static bool hasOpaqueCall(const BasicBlock *block) {
   return any_of(*block, [](const Instruction &instruction) {
     auto *call = dyn_cast<CallBase>(&instruction);
-    return call && isModAndRefSet(call->getMemoryEffects().getModRef(
-                       IRMemLocation::Other));
+    // Functions of numbers alone, such as complex products, often lack
+    // attributes.
+    auto isNumber = [](Value *argument) {
+      return argument->getType()->isFloatingPointTy();
+    };
+    return call && (call->arg_empty() || !all_of(call->args(), isNumber)) &&
+           isModAndRefSet(
+               call->getMemoryEffects().getModRef(IRMemLocation::Other));
   });
 }
 
@@ -78,7 +84,7 @@ public:
   explicit ScopPass(PassBuilder &builder) {
     // New functions have missed the simplifications that all others have had.
     cantFail(builder.parsePassPipeline(
-        cleanUp, "sroa,early-cse<memssa>,simplifycfg,"
+        cleanUp, "lower-expect,sroa,early-cse<memssa>,simplifycfg,"
                  "instcombine<no-verify-fixpoint>,"
                  "loop-mssa(loop-rotate,licm),simplifycfg,loop(indvars),gvn,"
                  "instcombine<no-verify-fixpoint>,adce"));

@@ -29,9 +29,13 @@ inline constexpr unsigned transposedColumns = 4;
 /// none.
 Target getTarget(Operation *op);
 
-/// Whether several instances can run in the lanes of vectors: all values are
-/// scalars, and the only inner control flow is `scf.if`.
-bool isVectorizable(StmtOp statement);
+/// Whether several runs of `block` can share vectors: its values are scalars,
+/// and its only control flow is `scf.if`. An arm that does not fit must have no
+/// accesses; the lanes that take it run it one after the other.
+bool fitsInLanes(Block &block);
+inline bool isVectorizable(StmtOp statement) {
+  return fitsInLanes(*statement.getBody());
+}
 
 /// Whether `op` computes each lane alone when given vectors.
 bool worksOnVectors(Operation *op);
