@@ -3,6 +3,7 @@
 
 #include "Checks.h"
 
+#include "RowChecks.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -59,6 +60,9 @@ private:
   Interval getWeightedSum(const Box &box, ArrayRef<Index> weights);
   /// From the first byte to the one after the last.
   Interval getAddresses(ArrayOp array);
+  Rows getRows(ArrayOp array);
+  /// `emit`, which may load row pointers, unless one of `arrays` is empty.
+  Value testRows(ArrayRef<ArrayOp> arrays, function_ref<Value(bool)> emit);
 
   Lowering &lowering;
   Emitter &emitter;
@@ -99,12 +103,11 @@ Value CheckEmitter::emitRange(RequireRangeOp range) {
 /// Elements are apart if each dimension that has several of them steps over all
 /// that the dimensions with smaller strides can reach.
 Value CheckEmitter::emitInjective(ArrayOp array) {
-  if (array.getRows())
-    return emitter.constant(0, emitter.getI1Type());
   const Box &box = lowering.program.boxes.at(array);
   SmallVector<Value> steps, spans, isSingle;
-  for (auto [lower, upper, stride] :
-       llvm::zip(box.lower, box.upper, lowering.layouts.at(array).strides)) {
+  for (auto [lower, upper, stride] : llvm::drop_begin(
+           llvm::zip(box.lower, box.upper, lowering.layouts.at(array).strides),
+           array.getRows())) {
     Index first = emitter.evaluate(lower), last = emitter.evaluate(upper);
     Value length = widen(last - first);
     Value forward = widen(stride);
@@ -125,7 +128,53 @@ Value CheckEmitter::emitInjective(ArrayOp array) {
     holds = emitter.both(holds, emitter.pure<arith::OrIOp>(
                                     isSingle[dim], isAtMost(reach, step)));
   }
+  if (array.getRows())
+    holds = emitter.both(holds, testRows(array, [&](bool mayBeQuadratic) {
+                           return emitRowsAreDistinct(emitter, getRows(array),
+                                                      mayBeQuadratic);
+                         }));
   return unlessEmpty(array, holds);
+}
+
+Rows CheckEmitter::getRows(ArrayOp array) {
+  const Layout &layout = lowering.layouts.at(array);
+  const Box &box = lowering.program.boxes.at(array);
+  Rows rows{layout.base, layout.hasRows, 1, 0, {}, {}};
+  SmallVector<Index> strides = layout.strides;
+  if (layout.hasRows) {
+    Index first = emitter.evaluate(box.lower.front());
+    rows.count = emitter.evaluate(box.upper.front()) - first + 1;
+    rows.tableStride = std::exchange(strides.front(), 0);
+    rows.table = offsetPointer(
+        emitter, layout.base,
+        emitter.binary<arith::MulIOp>(emitter.materialize(first),
+                                      emitter.materialize(rows.tableStride)));
+  }
+  Interval offsets = getWeightedSum(box, strides);
+  Value end =
+      add(offsets.high, widen(getByteSize(array, array.getElementType())));
+  Value length = emitter.pure<arith::MinSIOp>(
+      emitter.pure<arith::SubIOp>(end, offsets.low), widen(INT64_MAX));
+  Type i64 = emitter.getI64Type();
+  rows.offset = emitter.pure<arith::TruncIOp>(i64, offsets.low);
+  rows.length = emitter.pure<arith::TruncIOp>(i64, length);
+  return rows;
+}
+
+Value CheckEmitter::testRows(ArrayRef<ArrayOp> arrays,
+                             function_ref<Value(bool)> emit) {
+  Value areOccupied;
+  for (ArrayOp array : arrays)
+    areOccupied = emitter.both(
+        areOccupied,
+        emitter.evaluateCondition(lowering.program.boxes.at(array).isOccupied));
+  // Comparing all pairs of rows is cheap beside three loops.
+  auto region = arrays.front()->getParentOfType<RegionOp>();
+  bool isDeep = llvm::any_of(region.getStatements(), [](StmtOp statement) {
+    return statement.getBody()->getNumArguments() >= 3;
+  });
+  return emitter.when(areOccupied, emitter.constant(1, emitter.getI1Type()),
+                      [&] { return SmallVector<Value>{emit(isDeep)}; })[0];
 }
 
 Interval CheckEmitter::getAddresses(ArrayOp array) {
@@ -141,7 +190,10 @@ Interval CheckEmitter::getAddresses(ArrayOp array) {
 
 Value CheckEmitter::emitDisjoint(ArrayOp first, ArrayOp second) {
   if (first.getRows() || second.getRows())
-    return emitter.constant(0, emitter.getI1Type());
+    return testRows({first, second}, [&](bool mayBeQuadratic) {
+      Rows rows = getRows(first);
+      return emitRowsAreApart(emitter, rows, getRows(second), mayBeQuadratic);
+    });
   Interval a = getAddresses(first), b = getAddresses(second);
   Value before = isAtMost(a.high, b.low);
   Value apart = emitter.pure<arith::OrIOp>(before, isAtMost(b.high, a.low));
