@@ -59,6 +59,17 @@ bool Arrays::isModellable(const Polynomial &offset, Block *block) {
          domains.getImage(parts, block).is_bounded().is_true();
 }
 
+bool Arrays::boundIndices(MemoryOp op, const Polynomial &offset) {
+  if (llvm::none_of(MemoryOp::collect(nest), [&](MemoryOp other) {
+        return other.isWrite() && mayAlias(nest, op, other, /*trustTags=*/true);
+      }))
+    return false;
+  for (Symbol leaf : symbols.getLeaves(offset))
+    if (symbols[leaf].kind == SymbolKind::Data)
+      hoister.boundIndex(leaf, domains.getScope(op->getBlock()).depth);
+  return isModellable(offset, op->getBlock());
+}
+
 Polynomial Arrays::getForeignTerms(const Polynomial &offset) {
   return offset.filter([&](const Monomial &monomial) {
     Polynomial term(monomial, 1);
@@ -72,7 +83,8 @@ const Access &Arrays::add(MemoryOp op) {
   const Scope &scope = domains.getScope(block);
   Formula address = nest.evaluator.get(op.getAddress());
   Polynomial offset = address.value;
-  if (succeeded(findBase(access, offset)) && isModellable(offset, block) &&
+  if (succeeded(findBase(access, offset)) &&
+      (isModellable(offset, block) || boundIndices(op, offset)) &&
       succeeded(domains.discharge(address, block))) {
     access.offset = offset;
     ArrayRef<Symbol> inner = ArrayRef(scope.counters).drop_front(scope.depth);

@@ -55,10 +55,17 @@ static FunctionOpInterface getFunctionOfArgument(Value value) {
   return dyn_cast<FunctionOpInterface>(argument.getOwner()->getParentOp());
 }
 
-static bool hasArgumentAttr(Value value, StringRef name) {
+static Attribute getArgumentAttr(Value value, StringRef name) {
   FunctionOpInterface function = getFunctionOfArgument(value);
-  return function &&
-         function.getArgAttr(cast<BlockArgument>(value).getArgNumber(), name);
+  return function ? function.getArgAttr(
+                        cast<BlockArgument>(value).getArgNumber(), name)
+                  : nullptr;
+}
+
+int64_t raising::getDereferenceableBytes(Value pointer) {
+  auto bytes = dyn_cast_if_present<IntegerAttr>(
+      getArgumentAttr(pointer, "llvm.dereferenceable"));
+  return bytes ? bytes.getInt() : 0;
 }
 
 /// Whether no other argument of the function can point into it.
@@ -68,7 +75,7 @@ static bool isLocalObject(Value object) {
     return attrs && !attrs.empty() &&
            cast<DictionaryAttr>(attrs[0]).contains("llvm.noalias");
   }
-  return hasArgumentAttr(object, "llvm.noalias") ||
+  return getArgumentAttr(object, "llvm.noalias") ||
          isa_and_present<LLVM::AllocaOp, memref::AllocOp, memref::AllocaOp>(
              object.getDefiningOp());
 }
@@ -94,8 +101,8 @@ static bool excludes(Value object, Value other) {
     return false;
   bool isLoaded = !other || other.getDefiningOp<LLVM::LoadOp>();
   if (isLoaded)
-    return hasArgumentAttr(object, "llvm.noalias") &&
-           hasArgumentAttr(object, "llvm.nocapture");
+    return getArgumentAttr(object, "llvm.noalias") &&
+           getArgumentAttr(object, "llvm.nocapture");
   Attribute otherName = getGlobalName(other);
   if (isLocalObject(object))
     return isLocalObject(other) || otherName || getFunctionOfArgument(other);

@@ -109,7 +109,7 @@ private:
   Polynomial read(const Formula &operand) {
     return read(operand, meaning.isUnsigned);
   }
-  /// Requires that `value` be an integer of so many bits.
+  /// The number that the low bits of `value` make, if it does not wrap.
   Polynomial fit(const Polynomial &value, unsigned bits, bool asUnsigned);
   void require(const Polynomial &value, int64_t min, int64_t max = INT64_MAX) {
     evaluator.require(result, value, min, max, op);
@@ -139,23 +139,28 @@ private:
 
 Polynomial ArithmeticRules::fit(const Polynomial &value, unsigned bits,
                                 bool asUnsigned) {
+  if (std::optional<int64_t> constant = value.asConstant()) {
+    if (!asUnsigned)
+      return llvm::SignExtend64(*constant, bits);
+    auto number = int64_t(*constant & llvm::maxUIntN(bits));
+    return number < 0 ? Polynomial::invalid() : number;
+  }
+  // Before a mask, -1 is often written as 2^32 - 1.
+  Polynomial reduced = value.isValid() ? 0 : value;
+  for (const auto &[monomial, factor] : value.getTerms())
+    reduced += Polynomial(
+        monomial, bits < 31 ? factor : llvm::SignExtend64(factor, bits));
   if (asUnsigned)
-    require(value, 0, llvm::maxUIntN(std::min(bits, 63U)));
+    require(reduced, 0, llvm::maxUIntN(std::min(bits, 63U)));
   else
-    require(value, llvm::minIntN(bits), llvm::maxIntN(bits));
-  return value;
+    require(reduced, llvm::minIntN(bits), llvm::maxIntN(bits));
+  return reduced;
 }
 
 Polynomial ArithmeticRules::read(const Formula &operand, bool asUnsigned) {
   if (asUnsigned ? operand.isUnsigned : operand.isSigned)
     return operand.value;
-  if (std::optional<int64_t> constant = operand.value.asConstant()) {
-    if (!asUnsigned)
-      return llvm::SignExtend64(*constant, width);
-    auto bits = int64_t(*constant & llvm::maxUIntN(width));
-    return bits < 0 ? Polynomial::invalid() : bits;
-  }
-  if (!operand.isSigned)
+  if (!operand.isSigned || operand.value.asConstant())
     return fit(operand.value, width, asUnsigned);
   require(operand.value, 0);
   return operand.value;
@@ -223,7 +228,8 @@ Polynomial ArithmeticRules::isBelow(const Formula &low, const Formula &high) {
   Polynomial xIsSmall = mayBeNegative(low) ? symbols.isNonNegative(x) : 1;
   Polynomial yIsSmall = mayBeNegative(high) ? symbols.isNonNegative(y) : 1;
   // An operand that was read as unsigned must also be a small one.
-  fit(mayBeNegative(low) ? y : x, width, false);
+  if (mayBeNegative(low) != mayBeNegative(high))
+    require(mayBeNegative(low) ? y : x, INT64_MIN, llvm::maxIntN(width));
   Polynomial isLess = symbols.isNonNegative(y - x - 1);
   return xIsSmall * (1 - yIsSmall) +
          isLess * (xIsSmall * yIsSmall + (1 - xIsSmall) * (1 - yIsSmall));
@@ -247,13 +253,15 @@ Polynomial ArithmeticRules::compare() {
   bool swaps = (predicate[1] == 'g') == isStrict;
   const Formula &low = swaps ? b : a, &high = swaps ? a : b;
   Polynomial isLess;
-  if (isa<LLVM::LLVMPointerType>(op->getOperand(0).getType()))
+  if (isa<LLVM::LLVMPointerType>(op->getOperand(0).getType())) {
     // No object reaches around the end of the address space.
-    isLess = symbols.isNonNegative(fit(high.value - low.value, 48, false) - 1);
-  else if (predicate.starts_with("u"))
+    require(high.value - low.value, llvm::minIntN(56), llvm::maxIntN(56));
+    isLess = symbols.isNonNegative(high.value - low.value - 1);
+  } else if (predicate.starts_with("u")) {
     isLess = isBelow(low, high);
-  else
+  } else {
     isLess = symbols.isNonNegative(read(high, false) - read(low, false) - 1);
+  }
   return isStrict ? isLess : 1 - isLess;
 }
 

@@ -57,6 +57,8 @@ private:
 
   LogicalResult findBase(Access &access, Polynomial &offset);
   bool isModellable(const Polynomial &offset, Block *block);
+  /// Whether, with bounds on the indices that it reads, `offset` is modellable.
+  bool boundIndices(MemoryOp op, const Polynomial &offset);
   Polynomial assumeContiguous(Polynomial offset, int64_t elementSize);
   /// The invariant terms that are better off in the base than in subscripts.
   Polynomial getForeignTerms(const Polynomial &offset);

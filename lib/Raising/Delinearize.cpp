@@ -198,14 +198,20 @@ void ShapeFinder::foldIntoRows(Dimension &outer, Dimension &inner,
     if (always)
       fold(access, 1);
 
-  // Cases are a last resort, for subscripts that wrap into the previous row.
-  if (!isKnown || !isWritten || isAlways == isSometimes ||
+  // Cases are a last resort, for subscripts that run into a neighbouring row.
+  if (!isKnown || !isWritten ||
       domains.allowsLargeSizes(
           getOverruns(inner.subscripts, length, &inner == &rest).complement()))
     return;
-  for (unsigned access : llvm::seq(footprints.size()))
-    if (isSometimes[access] && !isAlways[access])
-      fold(access, 1 - symbols.isNonNegative(inner.subscripts[access]));
+  for (unsigned access : llvm::seq(footprints.size())) {
+    auto whereNegative = [&](const Polynomial &value) -> Polynomial {
+      bool never = getConstantMin(getImage(value, access), 0).value_or(-1) >= 0;
+      return never ? 0 : 1 - symbols.isNonNegative(value);
+    };
+    Polynomial column = inner.subscripts[access];
+    Polynomial isBefore = whereNegative(column);
+    fold(access, isBefore - whereNegative(length - 1 - column));
+  }
 }
 
 Dimension ShapeFinder::roundTo(int64_t stride,

@@ -104,15 +104,16 @@ void Domains::enterLoop(Loop loop, const Scope &outer) {
                       /*invitesCaution=*/true);
 }
 
+bool Domains::isWritten(std::optional<Symbol> base) {
+  return llvm::any_of(MemoryOp::collect(nest), [&](MemoryOp access) {
+    return access.isWrite() && findBase(nest, access.getAddress()) == base;
+  });
+}
+
 /// Such a value is likely to change, which would fail the run-time test.
 bool Domains::readsWrittenMemory(const Polynomial &value) {
   return symbols.hasLeaf(value, [&](const SymbolInfo &leaf) {
-    return leaf.isLoad &&
-           llvm::any_of(MemoryOp::collect(nest), [&](MemoryOp access) {
-             return access.isWrite() &&
-                    findBase(nest, access.getAddress()) ==
-                        symbols.getBase(leaf.operands.front());
-           });
+    return leaf.isLoad && isWritten(symbols.getBase(leaf.operands.front()));
   });
 }
 
@@ -147,8 +148,12 @@ void Domains::enterBranch(scf::IfOp branch, const Scope &outer) {
     };
     taken.domain = within(holds);
     skipped.domain = within(holds.complement());
-    isAffine = std::max(countOf(taken.domain.n_basic_set()),
-                        countOf(skipped.domain.n_basic_set())) <= maxPieces;
+    auto isSimple = [&](const Scope &side, Block *arm) {
+      return !arm || arm->without_terminator().empty() ||
+             countOf(side.domain.n_basic_set()) <= maxPieces;
+    };
+    isAffine = isSimple(taken, branch.thenBlock()) &&
+               isSimple(skipped, branch.elseBlock());
   }
   if (!isAffine) {
     taken = outer;

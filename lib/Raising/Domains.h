@@ -32,6 +32,8 @@ public:
   /// Whether `op` is a loop or a branch that the schedule stands for.
   bool isModelled(Operation *op);
   bool neverRuns(Block *block);
+  /// Whether the nest stores through that pointer.
+  bool isWritten(std::optional<Symbol> base);
   /// Why the first loop that is not modelled is not.
   const std::optional<Refusal> &getUncountedLoop() const { return uncounted; }
 

@@ -62,11 +62,11 @@ const Formula &Evaluator::evaluate(Value value) {
   } else if (isInside(value)) {
     formula = evaluateArgument(cast<BlockArgument>(value));
   }
-  // Nothing can be promised about data.
+  // Nothing can be promised about data, but the start of a row may cancel out.
   auto isHopeless = [&](const Obligation &obligation) {
     return !obligation.value.isValid() ||
            symbols.hasLeaf(obligation.value, [](const SymbolInfo &leaf) {
-             return leaf.kind == SymbolKind::Data;
+             return leaf.kind == SymbolKind::Data && !leaf.isPointer;
            });
   };
   if (!formula || !formula->value.isValid() ||
@@ -161,10 +161,14 @@ Formula Evaluator::evaluateLeaf(Value value) {
     for (Value operand : op->getOperands())
       if (getWidth(operand.getType()))
         formula.inherit(evaluate(operand));
-    if (auto first = firstLoads.find(*symbol); first != firstLoads.end()) {
-      require(formula, Polynomial(*symbol) - first->second, 0, 0, op);
-      symbol = first->second;
+    if (std::optional<Symbol> first = getFirstLoad(*symbol)) {
+      require(formula, Polynomial(*symbol) - *first, 0, 0, op);
+      symbol = first;
     }
+  } else if (Value start = findRowStart(value)) {
+    formula = evaluate(start);
+    formula.value += symbols.getRowLength(value);
+    return formula;
   } else {
     symbol = symbols.getLeaf(SymbolKind::Data, value, getEvidentRange(value));
   }

@@ -56,8 +56,13 @@ public:
   /// The symbol for the result of `op`, if the set-up could compute it.
   std::optional<Symbol> getHoisted(Operation *op);
 
-  /// Lets what is loaded through a reloaded pointer count as invariant too.
-  void findUnchangingArguments();
+  /// If `end` is loaded as the end of a row, as from a vector of vectors, the
+  /// load of that row's start. All such rows are taken to be equally long.
+  Value findRowStart(Value end);
+
+  /// Finds the loads that repeat one from before the nest.
+  void findReloads();
+  std::optional<Symbol> getFirstLoad(Symbol load) const;
   /// To be called when the nest or the presumed facts have changed.
   void forget();
 
@@ -105,7 +110,7 @@ private:
   DenseMap<Value, std::optional<Formula>> solutions;
   DenseMap<Block *, TripCount> tripCounts;
   DenseMap<Block *, Polynomial> counts;
-  DenseMap<Value, Formula> unchanging;
+  DenseSet<Value> beingTraced;
   /// For a load that repeats one from before the nest, that earlier one.
   std::map<Symbol, Symbol> firstLoads;
 };

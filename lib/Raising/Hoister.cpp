@@ -31,9 +31,7 @@ bool Hoister::hasHoistedAll(const Formula &formula) const {
          });
 }
 
-/// The innermost arm of a branch around `op`. Loops run at least once, so `op`
-/// runs if that does.
-static Block *getArm(Nest &nest, Operation *op) {
+Block *Hoister::getArm(Operation *op) {
   while (op->getBlock() != &nest.getBody() &&
          !isa<scf::IfOp>(op->getParentOp()))
     op = op->getParentOp();
@@ -44,10 +42,10 @@ Operation *Hoister::choose(Symbol symbol) {
   if (!nest.symbols[symbol].isLoad)
     return nest.symbols[symbol].getValue().getDefiningOp();
   for (MemoryOp load : occurrences[symbol])
-    if (!getArm(nest, load.get()))
+    if (!getArm(load.get()))
       return load.get();
   for (MemoryOp load : occurrences[symbol])
-    if (Block *arm = getArm(nest, load.get());
+    if (Block *arm = getArm(load.get());
         domains.isReady(arm) && domains.getScope(arm).isExact)
       return load.get();
   return nullptr;
@@ -72,15 +70,18 @@ LogicalResult Hoister::ensure(const Obligation &obligation, Operation *op,
   return domains.discharge(obligation, op->getBlock());
 }
 
-LogicalResult Hoister::ensureRuns(Operation *op, Dependences &dependences) {
+LogicalResult Hoister::ensureRuns(Operation *op, Dependences &dependences,
+                                  bool inAnyIteration) {
   for (unsigned guard : nest.guardsAround.lookup(op))
     if (failed(ensure(nest.guards[guard], op, dependences)))
       return failure();
-  if (Block *arm = getArm(nest, op)) {
+  if (Block *arm = getArm(op)) {
     if (!domains.isReady(arm) || !domains.getScope(arm).isExact ||
         domains.neverRuns(arm))
       return failure();
     setUp.assume(domains.getScope(arm).domain.params());
+  }
+  if (inAnyIteration) {
     setUp.emitRangeChecks();
     for (const auto &entry : sources)
       dependences.insert(entry.second.begin(), entry.second.end());
@@ -92,11 +93,11 @@ LogicalResult Hoister::ensureRuns(Operation *op, Dependences &dependences) {
 /// The tests for aliasing come last. Until then, a store might have changed
 /// what the set-up has loaded by the time that the source gets to `op`.
 LogicalResult Hoister::ensureUnchanged(Operation *op,
-                                       const Dependences &dependences) {
-  bool isInFirstIteration = !getArm(nest, op);
+                                       const Dependences &dependences,
+                                       bool inAnyIteration) {
   for (MemoryOp store : MemoryOp::collect(nest)) {
     if (!store.isWrite() ||
-        (isInFirstIteration && positions[store.get()] > positions[op]))
+        (!inAnyIteration && positions[store.get()] > positions[op]))
       continue;
     for (Symbol source : dependences)
       for (MemoryOp load : occurrences[source])
@@ -107,6 +108,35 @@ LogicalResult Hoister::ensureUnchanged(Operation *op,
                              useALocal);
   }
   return success();
+}
+
+bool Hoister::isOfKnownObject(Symbol symbol, MemoryOp load) {
+  Symbols &symbols = nest.symbols;
+  const Polynomial &address = symbols[symbol].operands.front();
+  std::optional<Symbol> base = address.withoutConstant().asSymbol();
+  if (!base || symbols[*base].kind != SymbolKind::Parameter)
+    return false;
+  int64_t offset = address.getConstantTerm();
+  if (offset >= 0 &&
+      offset <= getDereferenceableBytes(symbols[*base].getValue()) -
+                    getByteSize(load.get(), load.getType()))
+    return true;
+
+  // Another load has been from the same place, or from the same structure.
+  auto vouches = [&](MemoryOp other) {
+    Polynomial known = nest.evaluator.get(other.getAddress()).value;
+    LLVM::TBAATagAttr a = load.getTag(), b = other.getTag();
+    if (a && b && a.getBaseType() == b.getBaseType())
+      return known - b.getOffset() == address - a.getOffset();
+    return known == address && other.getType() == load.getType();
+  };
+  if (std::optional<Symbol> first = nest.evaluator.getFirstLoad(symbol))
+    if (auto earlier = symbols[*first].getValue().getDefiningOp<LLVM::LoadOp>())
+      if (vouches(MemoryOp(earlier)))
+        return true;
+  return llvm::any_of(loads, [&](const Load &other) {
+    return vouches(other.originals.front());
+  });
 }
 
 Value Hoister::copy(Symbol symbol, Operation *op) {
@@ -126,8 +156,11 @@ Value Hoister::copy(Symbol symbol, Operation *op) {
   }
   StringRef name = op->getName().stripDialect();
   bool mayFault = !isPure(op) || name.contains("div") || name.contains("rem");
-  if (mayFault && (failed(ensureRuns(op, dependences)) ||
-                   failed(ensureUnchanged(op, dependences))))
+  bool isHarmless =
+      isa<LLVM::LoadOp>(op) && isOfKnownObject(symbol, MemoryOp(op));
+  if (mayFault &&
+      (failed(ensureRuns(op, dependences, getArm(op))) ||
+       (!isHarmless && failed(ensureUnchanged(op, dependences, getArm(op))))))
     return nullptr;
 
   Operation *twin = setUp.getBuilder().clone(*op);
@@ -144,7 +177,8 @@ Value Hoister::hoist(Symbol symbol) {
   auto [entry, isNew] = values.try_emplace(symbol);
   Operation *op = isNew && !nest.refusal ? choose(symbol) : nullptr;
   if (op)
-    entry->second = copy(symbol, op);
+    entry->second = nest.symbols[symbol].isRowLength ? copyRowLength(symbol)
+                                                     : copy(symbol, op);
   if (entry->second)
     return entry->second;
   if (!op && !occurrences[symbol].empty())

@@ -19,6 +19,10 @@ public:
   /// Whether using `formula` would hoist nothing more.
   bool hasHoistedAll(const Formula &formula) const;
 
+  /// If `data` is read from an index array in fewer than `depth` loops, has the
+  /// set-up find its least and greatest value.
+  void boundIndex(Symbol data, unsigned depth);
+
   /// A load in the set-up, whose memory the nest must not write.
   struct Load {
     Value address;
@@ -33,11 +37,33 @@ private:
   /// The op for `symbol` that is easiest to show to run, or null.
   Operation *choose(Symbol symbol);
   Value copy(Symbol symbol, Operation *op);
-  LogicalResult ensureRuns(Operation *op, Dependences &dependences);
+  /// The innermost arm of a branch around `op`. Loops run at least once, so
+  /// `op` runs if that does.
+  Block *getArm(Operation *op);
+  /// `inAnyIteration` says that the first one of each loop is not enough.
+  LogicalResult ensureRuns(Operation *op, Dependences &dependences,
+                           bool inAnyIteration);
   LogicalResult ensure(const Obligation &obligation, Operation *op,
                        Dependences &dependences);
   void addDependences(const Polynomial &value, Dependences &dependences);
-  LogicalResult ensureUnchanged(Operation *op, const Dependences &dependences);
+  LogicalResult ensureUnchanged(Operation *op, const Dependences &dependences,
+                                bool inAnyIteration);
+
+  /// Whether the load for `symbol` is of a member of an object that exists.
+  bool isOfKnownObject(Symbol symbol, MemoryOp load);
+
+  /// The addresses of a load, if they form a box.
+  struct Sweep {
+    Polynomial first;
+    /// The step in bytes and the trip count of each loop, outermost first.
+    SmallVector<std::pair<Polynomial, Polynomial>, 0> loops;
+  };
+  std::optional<Sweep> findSweep(MemoryOp load);
+  /// The least and the greatest `i64` that `measure` gives for those addresses.
+  FailureOr<std::pair<Value, Value>>
+  scan(MemoryOp load, const Sweep &sweep, Dependences &dependences,
+       function_ref<Value(OpBuilder &, Value)> measure);
+  Value copyRowLength(Symbol length);
 
   Nest &nest;
   SetUp &setUp;

@@ -30,8 +30,8 @@ Formula Evaluator::evaluateArgument(BlockArgument argument) {
     return {1 - symbols.isZero(formula.value), false, true, {}};
 
   Loop loop(argument.getOwner());
-  if (auto known = unchanging.find(argument); known != unchanging.end())
-    return known->second;
+  if (std::optional<Formula> reloaded = findReloaded(argument))
+    return *reloaded;
 
   // Steps that do not wrap keep an exact start exact.
   auto add = loop.getNext(argument).getDefiningOp<LLVM::AddOp>();
@@ -102,44 +102,13 @@ std::optional<Formula> Evaluator::solve(BlockArgument argument) {
   auto [entry, isNew] = solutions.try_emplace(argument);
   if (!isNew)
     return entry->second;
-  std::optional<Formula> solution = findReloaded(argument);
-  if (!solution)
-    solution = findClosedForm(argument);
+  std::optional<Formula> solution = findClosedForm(argument);
   if (solution)
     for (Obligation &obligation : solution->obligations)
       if (!symbols.isInvariant(obligation.value))
         obligation.isNeededThroughout |=
             encloses(argument.getOwner(), obligation.block);
   return solutions[argument] = solution;
-}
-
-/// LLVM carries a size or a base pointer that a store might change from one
-/// load of it to the next.
-std::optional<Formula> Evaluator::findReloaded(BlockArgument argument) {
-  Loop loop(argument.getOwner());
-  Formula start = evaluate(loop.getInitial(argument));
-  std::optional<Symbol> first = start.value.asSymbol();
-  if (!first)
-    return std::nullopt;
-  const SymbolInfo &info = symbols[*first];
-  bool isLoaded = info.kind == SymbolKind::Parameter &&
-                  (isa<BlockArgument>(info.getValue()) ||
-                   info.getValue().getDefiningOp<LLVM::LoadOp>());
-  if (!isLoaded && !info.isLoad && info.kind != SymbolKind::Carried)
-    return std::nullopt;
-
-  Formula next = evaluate(loop.getNext(argument));
-  for (Symbol load : next.value.getSymbols()) {
-    if ((!symbols[load].isLoad && load != *first) ||
-        symbols.substitute(next.value, getCarried(argument), load) != load)
-      continue;
-    start.inherit(next);
-    require(start, start.value - load, 0, 0, loop.getOp());
-    if (isLoaded && load != *first)
-      firstLoads.try_emplace(load, *first);
-    return start;
-  }
-  return std::nullopt;
 }
 
 std::optional<Formula> Evaluator::findClosedForm(BlockArgument argument) {
@@ -168,26 +137,6 @@ std::optional<Formula> Evaluator::findClosedForm(BlockArgument argument) {
           : symbols.select(symbols.isNonNegative(Polynomial(count) - 1),
                            delayed, start.value);
   return solution;
-}
-
-void Evaluator::findUnchangingArguments() {
-  DenseMap<Value, Formula> found;
-  nest.walk([&](scf::WhileOp op) {
-    for (BlockArgument argument : op.getBeforeArguments()) {
-      if (getWidth(argument.getType()) <= 1)
-        continue;
-      Formula formula = get(argument);
-      Formula start = get(Loop(op).getInitial(argument));
-      formula.isSigned |= start.isSigned && start.value == formula.value;
-      if (symbols.isInvariant(formula.value) &&
-          llvm::all_of(formula.obligations, [&](const Obligation &obligation) {
-            return symbols.isInvariant(obligation.value);
-          }))
-        found[argument] = formula;
-    }
-  });
-  unchanging = std::move(found);
-  forget();
 }
 
 TripCount Evaluator::countTrips(Loop loop) {

@@ -35,6 +35,9 @@ private:
 
 std::optional<Symbol> findBase(Nest &nest, Value address);
 
+/// What a function promises of an argument, such as a reference; or zero.
+int64_t getDereferenceableBytes(Value pointer);
+
 /// Whether the memory behind `base` is an object of its own, or as good as one.
 bool isIdentifiedObject(Nest &nest, Symbol base);
 

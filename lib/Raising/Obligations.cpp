@@ -97,7 +97,9 @@ LogicalResult Domains::dischargeVarying(const Obligation &obligation,
       continue;
     isl::set holds = setUp.getContext().subtract(violated).coalesce();
     bool isSign = isSmall(bound) && (bound == 0 || bound == obligation.min);
-    if (isSign ? !allowsLargeSizes(holds) : !holds.is_empty().is_false())
+    // A narrow type may rightly limit the sizes.
+    bool isNarrow = !isSign && isSmall(bound);
+    if (isNarrow ? !holds.is_empty().is_false() : !allowsLargeSizes(holds))
       return failure();
     if (isSign && countOf(holds.n_basic_set()) == 1)
       setUp.assume(holds);

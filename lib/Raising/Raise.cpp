@@ -216,13 +216,11 @@ LogicalResult Raise::model(Nest &nest, Reader read) {
   dropHints(nest);
   if (failed(normalizeLoops(nest)) || failed(lowerMemRefs(nest)))
     return failure();
-  // Once for sizes and pointers, and once for what those pointers lead to.
-  nest.evaluator.findUnchangingArguments();
-  nest.evaluator.findUnchangingArguments();
+  nest.evaluator.findReloads();
   if (failed(expandMemoryIntrinsics(nest)))
     return failure();
   specialize(nest);
-  nest.evaluator.findUnchangingArguments();
+
   if (failed(orderCalls(nest)))
     return failure();
   return buildModel(nest, minDepth, budget);
@@ -230,6 +228,7 @@ LogicalResult Raise::model(Nest &nest, Reader read) {
 
 RegionOp Raise::model(OpBuilder &builder, Location loc, TypeRange types,
                       Reader read) {
+  std::optional<Refusal> first;
   for (bool isCautious : {false, true}) {
     auto region = RegionOp::create(builder, getUserLocation(loc), types,
                                    builder.getArrayAttr({}));
@@ -243,11 +242,11 @@ RegionOp Raise::model(OpBuilder &builder, Location loc, TypeRange types,
     }
     region->dropAllReferences();
     region.erase();
-    if (isCautious || !nest.refusal->invitesCaution) {
-      report(*nest.refusal);
+    first = first.value_or(*nest.refusal);
+    if (!first->invitesCaution)
       break;
-    }
   }
+  report(*first);
   return nullptr;
 }
 

@@ -24,6 +24,18 @@ static Value getConstant(OpBuilder &builder, Location loc, int64_t value,
                        APInt(width, value, /*isSigned=*/true)));
 }
 
+Value raising::widen(OpBuilder &builder, Location loc, Value value,
+                     bool isUnsigned) {
+  Type i64 = builder.getI64Type();
+  if (value.getType() == i64)
+    return value;
+  if (value.getType().isIndex())
+    return arith::IndexCastOp::create(builder, loc, i64, value);
+  if (isUnsigned)
+    return arith::ExtUIOp::create(builder, loc, i64, value);
+  return arith::ExtSIOp::create(builder, loc, i64, value);
+}
+
 Value raising::narrow(OpBuilder &builder, Location loc, Value value,
                       Type type) {
   if (type.isIndex())
@@ -74,10 +86,8 @@ Value SetUp::getSymbol(Symbol symbol) {
                               value, getConstant(builder, loc, 0, 64)));
   else if (info.isPointer)
     value = LLVM::PtrToIntOp::create(builder, loc, i64, value);
-  else if (value.getType().isIndex())
-    value = arith::IndexCastOp::create(builder, loc, i64, value);
-  else if (value.getType() != i64)
-    value = arith::ExtSIOp::create(builder, loc, i64, value);
+  else
+    value = widen(builder, loc, value);
   return symbolValues[symbol] = value;
 }
 

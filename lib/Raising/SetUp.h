@@ -68,6 +68,9 @@ private:
   SmallVector<Operation *> rangeChecks;
 };
 
+/// Extends an integer or an index to an `i64`.
+Value widen(OpBuilder &builder, Location loc, Value value,
+            bool isUnsigned = false);
 /// Truncates an `i64` to an integer or index type.
 Value narrow(OpBuilder &builder, Location loc, Value value, Type type);
 

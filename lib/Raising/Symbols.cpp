@@ -59,6 +59,15 @@ Symbol Symbols::getLoad(const Polynomial &address, Type type) {
                  /*isLoad=*/true});
 }
 
+Symbol Symbols::getRowLength(Value end) {
+  SymbolInfo info{SymbolKind::Hoisted,
+                  end.getAsOpaquePointer(),
+                  {},
+                  Interval::ofSignedBits(64)};
+  info.isRowLength = true;
+  return intern(info);
+}
+
 Symbol Symbols::getLoopSymbol(SymbolKind kind, Block *body) {
   Interval range = Interval::ofSignedBits(66);
   if (kind == SymbolKind::Count)
@@ -89,6 +98,9 @@ Polynomial Symbols::floor(const Polynomial &dividend, int64_t divisor) {
   Polynomial rest = dividend - whole * divisor;
   if (getRange(rest).isWithin(0, divisor - 1))
     return whole;
+  // One sign, so that both ways to round a negative number meet.
+  if (rest.isValid() && !isInvariant(rest) && rest.getLeadingTerm().second < 0)
+    return whole - floor(divisor - 1 - rest, divisor);
   int64_t common = std::gcd(divisor, rest.withoutConstant().getContent());
   return whole + getFunction(SymbolKind::Floor,
                              {rest.divideFactors(common), divisor / common});
@@ -183,6 +195,12 @@ Polynomial Symbols::select(const Polynomial &condition,
     } else if (-gap == tested || -gap == tested + 1) {
       return min(ifTrue, ifFalse);
     }
+    // Each side knows the outcome, also where that decides nested choices.
+    auto given = [&](const Polynomial &side, bool holds) {
+      return substitute(substitute(side, *symbol, holds), *symbol, holds);
+    };
+    Polynomial otherwise = given(ifFalse, false);
+    return otherwise + condition * (given(ifTrue, true) - otherwise);
   }
   return ifFalse + condition * gap;
 }
@@ -244,7 +262,9 @@ bool Symbols::hasLeaf(const Polynomial &value,
 }
 
 bool Symbols::hasPointer(const Polynomial &value) const {
-  return hasLeaf(value, [](const SymbolInfo &leaf) { return leaf.isPointer; });
+  return hasLeaf(value, [](const SymbolInfo &leaf) {
+    return leaf.isPointer || leaf.isRowLength;
+  });
 }
 
 bool Symbols::isUnknown(const Polynomial &value) const {

@@ -48,6 +48,8 @@ struct SymbolInfo {
   Interval range;
   bool isPointer = false;
   bool isLoad = false;
+  /// A hoisted difference of the pointers to the end and the start of a row.
+  bool isRowLength = false;
   /// The symbols in it, counted with repetitions.
   unsigned size = 1;
 
@@ -72,6 +74,7 @@ public:
 
   Symbol getLeaf(SymbolKind kind, Value value, Interval range);
   Symbol getLoad(const Polynomial &address, Type type);
+  Symbol getRowLength(Value end);
   Symbol getLoopSymbol(SymbolKind kind, Block *body);
 
   /// The divisor must be positive.
@@ -101,6 +104,7 @@ public:
   SmallVector<Symbol> getLeaves(const Polynomial &value) const;
   bool hasLeaf(const Polynomial &value,
                function_ref<bool(const SymbolInfo &)> matches) const;
+  /// Row lengths count as differences of pointers.
   bool hasPointer(const Polynomial &value) const;
   /// Whether it depends on data, or is invalid.
   bool isUnknown(const Polynomial &value) const;

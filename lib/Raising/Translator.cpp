@@ -110,6 +110,12 @@ double Translator::getMagnitude(const Polynomial &value) {
   return sum;
 }
 
+void Translator::setBounds(Symbol data, Symbol min, Symbol max) {
+  dataBounds[data] = {min, max};
+  setMagnitude(data, maxParameter);
+  setUp.assume(getNonNegativeSet(Polynomial(max) - min, {}).params());
+}
+
 isl::set Translator::getUniverse(ArrayRef<Symbol> dims) {
   return isl::set::universe(isl::space(ctx, 0, dims.size()));
 }
@@ -180,12 +186,18 @@ isl::map Translator::getMap(ArrayRef<Polynomial> values,
       if (symbols[leaf].isUnknown() && !llvm::is_contained(all, leaf))
         all.push_back(leaf);
   isl::set domain = getUniverse(all);
-  for (Symbol data : ArrayRef(all).drop_front(dims.size()))
-    if (Interval range = symbols[data].range;
-        range.getMagnitude() <= maxDataRange)
-      domain =
-          domain.intersect(getNonNegativeSet(data - Polynomial(range.min), all))
-              .intersect(getNonNegativeSet(Polynomial(range.max) - data, all));
+  auto restrict = [&](Symbol data, const Polynomial &min,
+                      const Polynomial &max) {
+    domain = domain.intersect(getNonNegativeSet(data - min, all));
+    domain = domain.intersect(getNonNegativeSet(max - data, all));
+  };
+  for (Symbol data : ArrayRef(all).drop_front(dims.size())) {
+    Interval range = symbols[data].range;
+    if (auto found = dataBounds.find(data); found != dataBounds.end())
+      restrict(data, found->second.first, found->second.second);
+    else if (range.getMagnitude() <= maxDataRange)
+      restrict(data, int64_t(range.min), int64_t(range.max));
+  }
   isl::map map = isl::map::from_domain(domain);
   for (const Polynomial &value : values)
     map = map.flat_range_product(

@@ -23,6 +23,8 @@ public:
   void setMagnitude(Symbol counter, double bound) {
     magnitudes[counter] = bound;
   }
+  /// Says that `data` lies between two invariants, the lesser one first.
+  void setBounds(Symbol data, Symbol min, Symbol max);
   bool isBounded(Symbol counter) const { return magnitudes.count(counter); }
 
   /// `dims` are the symbols of the dimensions of an anonymous space.
@@ -49,6 +51,7 @@ private:
   isl::ctx ctx;
   SetUp &setUp;
   std::map<Symbol, double> magnitudes;
+  std::map<Symbol, std::pair<Polynomial, Polynomial>> dataBounds;
 };
 
 } // namespace mlir::scop::raising

@@ -1,0 +1,83 @@
+// Sizes and pointers inside C++ objects.
+// RUN: %import_c
+// RUN: %same_bits | grep containers | FileCheck %s
+
+#include "data.h"
+#include <complex>
+#include <numeric>
+#include <vector>
+
+template <typename T>
+struct Matrix {
+  size_t rows, cols;
+  std::vector<T> values;
+
+  Matrix(size_t n) : rows(n), cols(n) {
+    double *first = numbers(n * n);
+    values.assign(first, first + n * n);
+  }
+  T &operator()(size_t i, size_t j) { return values[i * cols + j]; }
+};
+
+// The library routine for NaNs makes LLVM load every member again and again.
+// CHECK: :[[@LINE+3]]: 1 of 1
+using Complex = Matrix<std::complex<double>>;
+KERNEL void product(Complex &a, Complex &b, Complex &c) {
+  for (size_t i = 0; i < a.rows; i++)
+    for (size_t j = 0; j < b.cols; j++) {
+      std::complex<double> sum = 0;
+      for (size_t k = 0; k < a.cols; k++)
+        sum += a(i, k) * b(k, j);
+      c(i, j) = sum;
+    }
+}
+
+// CHECK: :[[@LINE+2]]: 1 of 1
+KERNEL void apply(Matrix<double> &a, std::vector<double> &x, double *y) {
+  for (size_t i = 0; i < a.rows; i++)
+    y[i] = std::inner_product(x.begin(), x.end(), &a(i, 0), 0.0);
+}
+
+// Each row is asked for its own size. The second call has a short one.
+// CHECK: :[[@LINE+3]]: 1 of 2
+using Rows = std::vector<std::vector<double>>;
+KERNEL void product(Rows &a, Rows &b, Rows &c) {
+  for (size_t i = 0; i < c.size(); i++)
+    for (size_t j = 0; j < c[i].size(); j++)
+      for (size_t k = 0; k < a[i].size(); k++)
+        c[i][j] += a[i][k] * b[k][j];
+}
+
+// CHECK: :[[@LINE+3]]: 1 of 2
+KERNEL double total(Rows &rows) {
+  double sum = 0;
+  for (auto &row : rows)
+    for (double value : row)
+      sum += value;
+  return sum;
+}
+
+KERNEL Rows makeRows(size_t n) {
+  Rows rows;
+  while (rows.size() < n) {
+    double *first = numbers(n);
+    rows.emplace_back(first, first + n);
+  }
+  return rows;
+}
+
+int main(int argc, char **argv) {
+  size_t n = 12 + argc;
+  Complex a(n), b(n), c(n);
+  product(a, b, c);
+  show(c.values.data(), 16 * n * n);
+
+  Matrix<double> real(n);
+  Rows x = makeRows(n), y = makeRows(n), z = makeRows(n);
+  apply(real, x[0], y[0].data());
+  product(x, y, z);
+  printf("%a\n", total(z));
+  z[3].pop_back();
+  product(x, y, z);
+  printf("%a\n", total(z));
+}
