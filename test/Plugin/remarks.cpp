@@ -1,5 +1,5 @@
 // RUN: clang++-22 %scop_flags -c %s -o %t.o -Rpass=scop -Rpass-missed=scop \
-// RUN:   -fno-caret-diagnostics 2>&1 | FileCheck %s --implicit-check-not=include/c++
+// RUN:   -fno-caret-diagnostics 2>&1 | FileCheck %s --implicit-check-not=remark:
 // RUN: clang++-22 %scop_flags -c %s -o %t.o -fsave-optimization-record \
 // RUN:   -foptimization-record-passes=scop -foptimization-record-file=%t.yaml
 // RUN: FileCheck %s --check-prefix=YAML < %t.yaml

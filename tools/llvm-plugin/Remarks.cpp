@@ -37,13 +37,19 @@ struct Streamer : remark::detail::MLIRRemarkStreamerBase {
   explicit Streamer(llvm::Function *&function) : function(function) {}
 
   void streamOptimizationRemark(const Remark &remark) override {
+    // What other passes do or decline is a step on the way, not the outcome.
+    bool isOutcome =
+        llvm::is_contained({"scop-raise", "scop-schedule", "scop-lower"},
+                           remark.getCategoryName());
     auto *emitAs = emit<llvm::OptimizationRemarkMissed>;
-    if (remark.getRemarkType() == llvm::remarks::Type::Passed)
-      emitAs = emit<llvm::OptimizationRemark>;
-    else if (remark.getRemarkType() == llvm::remarks::Type::Analysis)
+    if (!isOutcome || remark.getRemarkType() == llvm::remarks::Type::Analysis)
       emitAs = emit<llvm::OptimizationRemarkAnalysis>;
-    emitAs(*function, remark.getLocation(), remark.getRemarkName(),
-           remark.getArgs());
+    else if (remark.getRemarkType() == llvm::remarks::Type::Passed)
+      emitAs = emit<llvm::OptimizationRemark>;
+    SmallVector<Remark::Arg> parts(remark.getArgs());
+    if (emitAs == emit<llvm::OptimizationRemarkAnalysis>)
+      parts.insert(parts.begin(), Remark::Arg(remark.getCategoryName()));
+    emitAs(*function, remark.getLocation(), remark.getRemarkName(), parts);
   }
 
   llvm::Function *&function;
@@ -55,7 +61,10 @@ RemarkForwarder::RemarkForwarder(MLIRContext &context, llvm::Function &first)
         if (diagnostic.getSeverity() == DiagnosticSeverity::Error)
           emit<llvm::OptimizationRemarkMissed>(
               *function, diagnostic.getLocation(), "NotTranslated",
-              Remark::Arg("Reason", "left as it was: " + diagnostic.str()));
+              Remark::Arg(
+                  "Reason",
+                  "left as it was: " +
+                      StringRef(diagnostic.str()).split('\n').first.str()));
         return success();
       }) {
   if (!llvm::OptimizationRemarkEmitter::allowExtraAnalysis(first, passName))
