@@ -11,7 +11,8 @@ foreach(needed bin/clang++ bin/ld.lld bin/mlir-tblgen lib/cmake/llvm lib/cmake/m
       "If they are somewhere else, set SCOP_LLVM_PREFIX.")
   endif()
 endforeach()
-if(NOT DEFINED CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+# A Python build sets CXX to whatever compiled Python.
+if(NOT DEFINED CMAKE_CXX_COMPILER AND (SKBUILD OR NOT DEFINED ENV{CXX}))
   set(CMAKE_C_COMPILER ${SCOP_LLVM_PREFIX}/bin/clang)
   set(CMAKE_CXX_COMPILER ${SCOP_LLVM_PREFIX}/bin/clang++)
 endif()

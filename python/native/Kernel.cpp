@@ -270,7 +270,8 @@ static void addBoundsChecks(Module &module, const std::string &name) {
   module.get().walk([&](RegionOp region) {
     region->setAttr(keep, UnitAttr::get(region.getContext()));
   });
-  module.run("scop-raise");
+  if (!module.isLowered())
+    module.run("scop-raise");
   SmallVector<RegionOp> regions;
   module.get().walk([&](RegionOp region) { regions.push_back(region); });
   for (RegionOp region : regions) {

@@ -8,6 +8,7 @@
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
 #include "mlir/Parser/Parser.h"
+#include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Target/LLVMIR/Dialect/All.h"
@@ -160,7 +161,11 @@ Module Module::parseLlvm(const std::string &text) {
   return Module(context, std::move(module));
 }
 
-Module Module::copy() const { return Module(context, get().clone()); }
+Module Module::copy() const {
+  Module other(context, get().clone());
+  other.lowered = lowered;
+  return other;
+}
 
 std::string Module::print(bool pinned) const {
   Module printed = copy();
@@ -202,6 +207,10 @@ nb::list Module::run(const std::string &pipeline) {
   if (failed(status))
     errors.raiseErrors("PassError", "the pipeline failed: " + pipeline);
   module = std::move(result);
+  lowered |= llvm::any_of(passes.getPasses(), [](const Pass &pass) {
+    return llvm::is_contained({"scop-lower", "scop-to-llvm"},
+                              pass.getArgument());
+  });
   return remarks;
 }
 

@@ -56,6 +56,9 @@ public:
   /// Returns the remarks. After an error the module is as it was.
   nb::list run(const std::string &pipeline);
 
+  /// Whether a pass has turned regions into loops.
+  bool isLowered() const { return lowered; }
+
   /// Names that outlive passes and copying, for as long as the regions do.
   std::vector<std::string> getRegionKeys() const;
   RegionOp findRegion(const std::string &key) const;
@@ -67,6 +70,7 @@ private:
 
   std::shared_ptr<Context> context;
   OwningOpRef<ModuleOp> module;
+  bool lowered = false;
 };
 
 /// A statement's name, a depth, and that loop's counter for the statement.

@@ -141,13 +141,43 @@ FailureOr<Signature> python::getSignature(FunctionOpInterface function) {
   return signature;
 }
 
+/// The checks talk to the calling thread, so they cannot be on another.
+static bool mayRunOnOtherThread(Operation *op) {
+  while ((op = op->getParentOp()))
+    if (llvm::is_contained({"omp", "async"},
+                           op->getName().getDialectNamespace()))
+      return true;
+  return false;
+}
+
+/// Regions assume that no loop is empty, but empty arrays are fair arguments.
+/// Where nothing relies on the assumptions, this is enough in their place: no
+/// size is negative. Otherwise it is null.
+static SetAttr relaxAssumptions(Model &model, ArrayRef<ArrayOp> arrays) {
+  RegionOp region = model.getRegion();
+  for (Operation &op :
+       llvm::make_range(region.getBody().begin(), region.getSetUpEnd()))
+    if (op.getDialect() != region->getDialect() && !isPure(&op))
+      return nullptr;
+  isl::set context = model.getContext();
+  isl::set relaxed = isl::set::universe(context.space());
+  for (unsigned param : llvm::seq(countOf(context.dim(isl::dim::param))))
+    if (isl::set natural = relaxed.lower_bound_si(isl::dim::param, param, 0);
+        context.is_subset(natural).is_true())
+      relaxed = natural;
+  for (ArrayOp array : arrays)
+    if (!model.parse(array.getExtentAttr()).is_bounded().is_true())
+      return nullptr;
+  return model.getAttr(relaxed);
+}
+
 void python::addBoundsCheck(RegionOp region) {
   auto arrays = llvm::filter_to_vector(
       region.getBody().getOps<ArrayOp>(), [](ArrayOp array) {
         return array.getExtentAttr() && !array.getRows() &&
                findArgument(array.getBase());
       });
-  if (arrays.empty())
+  if (arrays.empty() || mayRunOnOtherThread(region))
     return;
 
   ImplicitLocOpBuilder builder(region.getLoc(), region);
@@ -165,17 +195,21 @@ void python::addBoundsCheck(RegionOp region) {
   call(distanceName, i64,
        {constant(-1), LLVM::ZeroOp::create(builder, pointer), constant(0)});
 
-  // The extents hold under the assumptions, and whether or not arrays overlap.
+  // The extents hold whether or not the arrays overlap.
   auto check = RegionOp::create(builder, TypeRange(), builder.getArrayAttr({}));
   builder.createBlock(&check.getModel());
+  Model model(region);
+  SetAttr relaxed = relaxAssumptions(model, arrays);
   IRMapping mapping;
   for (Operation &op :
        llvm::make_range(region.getBody().begin(), region.getSetUpEnd()))
-    if (isa<AssumeOp, RequireOp>(op) ||
-        !(op.hasTrait<OpTrait::ScopCheck>() || isa<StorageOp>(op)))
+    if (op.hasTrait<OpTrait::ScopCheck>()
+            ? !relaxed && isa<AssumeOp, RequireOp>(op)
+            : !isa<StorageOp>(op))
       builder.clone(op, mapping);
+  if (relaxed)
+    AssumeOp::create(builder, relaxed);
 
-  Model model(region);
   for (ArrayOp array : arrays) {
     SmallVector<Value> weights;
     for (OpFoldResult stride : array.getStrides())

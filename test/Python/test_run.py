@@ -1,10 +1,12 @@
 import threading
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
 import scop
 
+EXAMPLES = Path(__file__).parents[2] / "examples"
 SCALE_C = """
 double scale(int rows, int columns, float factor, const float *in, float *out) {
   for (int i = 0; i < rows; i++)
@@ -110,6 +112,26 @@ def test_arguments_are_checked(scale, matrices):
 def test_bounds_are_checked_without_regions(matrices):
     with pytest.raises(scop.ArgumentError, match="does not hold all"):
         scop.parse(SCALE_C, "c", raise_nests=False).compile()(6, 7, 1, *matrices)
+
+
+def test_empty_inner_loops_are_checked_too():
+    multiply = scop.load(EXAMPLES / "matmul.c").compile()
+    empty, out = np.zeros(0), np.ones(6)
+    multiply(2, 3, 0, empty, empty, out)
+    assert not out.any()
+    with pytest.raises(scop.ArgumentError, match="argument 6 does not hold all"):
+        multiply(2, 4, 0, empty, empty, out)
+    with pytest.raises(scop.ArgumentError, match="check_bounds=False"):
+        multiply(2, 3, -1, empty, empty, out)
+
+
+def test_a_lowered_module_runs_on_threads(random):
+    module = scop.load(EXAMPLES / "matmul.c")
+    module.run("scop-optimize{parallel force}")
+    assert "omp.parallel" in str(module)
+    for each in (module, scop.parse(str(module))):
+        kernel = each.compile("multiply")
+        scop.compare(module.original.compile("multiply"), kernel, 90, 91, 92, *random(3, 9000))
 
 
 def test_compile_errors():

@@ -9,10 +9,10 @@ using namespace mlir::scop::plugin;
 using remark::detail::Remark;
 
 template <typename Kind>
-static void emit(llvm::Function &function, Location loc, StringRef name,
-                 ArrayRef<Remark::Arg> parts) {
-  llvm::DiagnosticLocation location(function.getSubprogram());
-  llvm::BasicBlock *block = &function.getEntryBlock();
+void RemarkForwarder::emit(Location loc, StringRef name,
+                           ArrayRef<Remark::Arg> parts) {
+  llvm::DiagnosticLocation location(function->getSubprogram());
+  llvm::BasicBlock *block = &function->getEntryBlock();
   if (llvm::Instruction *instruction = findInstruction(loc)) {
     block = instruction->getParent();
     llvm::DebugLoc source = getUsersLocation(*instruction);
@@ -29,30 +29,36 @@ static void emit(llvm::Function &function, Location loc, StringRef name,
       remark << part.key + ": ";
     remark << llvm::ore::NV(part.key, part.val);
   }
-  llvm::OptimizationRemarkEmitter(&function).emit(remark);
+  if (seen.insert(remark.getLocationStr() + remark.getMsg()).second)
+    llvm::OptimizationRemarkEmitter(function).emit(remark);
+}
+
+void RemarkForwarder::forward(const Remark &remark) {
+  // What other passes do or decline is a step on the way, not the outcome.
+  bool isOutcome = llvm::is_contained(
+      {"scop-raise", "scop-schedule", "scop-lower"}, remark.getCategoryName());
+  Location loc = remark.getLocation();
+  StringRef name = remark.getRemarkName();
+  if (!isOutcome || remark.getRemarkType() == llvm::remarks::Type::Analysis) {
+    SmallVector<Remark::Arg> parts = {remark.getCategoryName()};
+    llvm::append_range(parts, remark.getArgs());
+    emit<llvm::OptimizationRemarkAnalysis>(loc, name, parts);
+  } else if (remark.getRemarkType() == llvm::remarks::Type::Passed) {
+    emit<llvm::OptimizationRemark>(loc, name, remark.getArgs());
+  } else {
+    emit<llvm::OptimizationRemarkMissed>(loc, name, remark.getArgs());
+  }
 }
 
 namespace {
 struct Streamer : remark::detail::MLIRRemarkStreamerBase {
-  explicit Streamer(llvm::Function *&function) : function(function) {}
+  explicit Streamer(RemarkForwarder &forwarder) : forwarder(forwarder) {}
 
   void streamOptimizationRemark(const Remark &remark) override {
-    // What other passes do or decline is a step on the way, not the outcome.
-    bool isOutcome =
-        llvm::is_contained({"scop-raise", "scop-schedule", "scop-lower"},
-                           remark.getCategoryName());
-    auto *emitAs = emit<llvm::OptimizationRemarkMissed>;
-    if (!isOutcome || remark.getRemarkType() == llvm::remarks::Type::Analysis)
-      emitAs = emit<llvm::OptimizationRemarkAnalysis>;
-    else if (remark.getRemarkType() == llvm::remarks::Type::Passed)
-      emitAs = emit<llvm::OptimizationRemark>;
-    SmallVector<Remark::Arg> parts(remark.getArgs());
-    if (emitAs == emit<llvm::OptimizationRemarkAnalysis>)
-      parts.insert(parts.begin(), Remark::Arg(remark.getCategoryName()));
-    emitAs(*function, remark.getLocation(), remark.getRemarkName(), parts);
+    forwarder.forward(remark);
   }
 
-  llvm::Function *&function;
+  RemarkForwarder &forwarder;
 };
 } // namespace
 
@@ -60,7 +66,7 @@ RemarkForwarder::RemarkForwarder(MLIRContext &context, llvm::Function &first)
     : function(&first), errors(&context, [this](Diagnostic &diagnostic) {
         if (diagnostic.getSeverity() == DiagnosticSeverity::Error)
           emit<llvm::OptimizationRemarkMissed>(
-              *function, diagnostic.getLocation(), "NotTranslated",
+              diagnostic.getLocation(), "NotTranslated",
               Remark::Arg(
                   "Reason",
                   "left as it was: " +
@@ -71,7 +77,7 @@ RemarkForwarder::RemarkForwarder(MLIRContext &context, llvm::Function &first)
     return;
   std::string all = "scop.*";
   (void)remark::enableOptimizationRemarks(
-      context, std::make_unique<Streamer>(function),
+      context, std::make_unique<Streamer>(*this),
       std::make_unique<remark::RemarkEmittingPolicyAll>(),
       {all, all, all, all, all});
 }

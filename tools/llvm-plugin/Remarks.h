@@ -4,6 +4,7 @@
 #define SCOP_PLUGIN_REMARKS_H
 
 #include "mlir/IR/Remarks.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Function.h"
 
 namespace mlir::scop::plugin {
@@ -15,10 +16,20 @@ public:
   /// `function` is the one that remarks are about.
   RemarkForwarder(MLIRContext &context, llvm::Function &function);
 
-  void setFunction(llvm::Function &next) { function = &next; }
+  void setFunction(llvm::Function &next) {
+    function = &next;
+    seen.clear();
+  }
+  void forward(const remark::detail::Remark &remark);
 
 private:
+  template <typename Kind>
+  void emit(Location loc, StringRef name,
+            ArrayRef<remark::detail::Remark::Arg> parts);
+
   llvm::Function *function;
+  /// LLVM copies nests, and one obstacle stops each loop around it.
+  llvm::StringSet<> seen;
   ScopedDiagnosticHandler errors;
 };
 
