@@ -17,8 +17,8 @@ void scop::buildPlanningPipeline(OpPassManager &pm,
   // reordering.
   pm.addPass(createScopSimplify({options.budget}));
   pm.addPass(createScopForward({options.budget}));
-  // Widening would leave conversions in the innermost loops.
-  pm.addPass(createScopDeLICM({.widen = false, .budget = options.budget}));
+  // A sum in an element of another type runs slower than a private scalar.
+  pm.addPass(createScopDeLICM({.mixedTypes = false, .budget = options.budget}));
   pm.addPass(createScopSimplify({options.budget}));
   // Only now does a statement's shared work show, which splitting keeps whole.
   pm.addPass(createScopSplit({options.budget}));

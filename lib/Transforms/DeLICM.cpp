@@ -51,7 +51,8 @@ static bool variesWithin(Model &model, AccessOp store, unsigned depth) {
 namespace {
 class Mapper {
 public:
-  Mapper(Model &model, bool mayWiden) : model(model), mayWiden(mayWiden) {}
+  Mapper(Model &model, bool mixesTypes)
+      : model(model), mixesTypes(mixesTypes) {}
   void run();
 
 private:
@@ -64,7 +65,7 @@ private:
   std::optional<Conflict> coalesce(ScalarOp scalar, ScalarOp target);
 
   Model &model;
-  bool mayWiden;
+  bool mixesTypes;
   unsigned mapped = 0, coalesced = 0;
   /// The first refusal of each scalar, by name.
   llvm::StringMap<Conflict> refusals;
@@ -95,6 +96,11 @@ std::optional<Conflict> Mapper::mapOnto(ScalarOp scalar,
   SmallVector<AccessOp> writes = getWrites(model, scalar);
   if (writes.empty())
     return Conflict{"nothing writes it"};
+  if (!mixesTypes && llvm::any_of(stores, [&](AccessOp store) {
+        return store.getValue().getType() != scalar.getElementType();
+      }))
+    return Conflict{
+        formatv("{0} holds values of another type", target.getName())};
 
   // The loops around both a store and a write of the scalar.
   unsigned shared = 0;
@@ -164,7 +170,7 @@ void Mapper::mapOntoStores() {
       return getByteSize(op, store.getValue().getType()) ==
              getByteSize(op, scalar.getElementType());
     };
-    if (mayWiden && llvm::none_of(stores, fits))
+    if (mixesTypes && llvm::none_of(stores, fits))
       widening.widen(scalar, stores.front().getValue().getType());
   }
 
@@ -252,7 +258,7 @@ struct DeLICMPass : scop::impl::ScopDeLICMBase<DeLICMPass> {
   using Base::Base;
   void runOnOperation() override {
     transformRegions(getOperation(), "scop-delicm", budget,
-                     [&](Model &model) { Mapper(model, widen).run(); });
+                     [&](Model &model) { Mapper(model, mixedTypes).run(); });
   }
 };
 } // namespace

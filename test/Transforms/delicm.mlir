@@ -3,7 +3,7 @@
 // RUN: FileCheck %s --check-prefix=REMARK < %t.remarks
 // RUN: %same_bits %s %t
 
-// RUN: scop-opt %s --scop-delicm=widen=false | FileCheck %s --check-prefix=EXACT
+// RUN: scop-opt %s --scop-delicm=mixed-types=false | FileCheck %s --check-prefix=EXACT
 // EXACT-LABEL: @narrow(
 // EXACT: scop.scalar "t" : f32
 

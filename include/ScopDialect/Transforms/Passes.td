@@ -32,8 +32,8 @@ def ScopForward : Scop_Transform<"scop-forward"> {
 }
 
 def ScopDeLICM : Scop_Transform<"scop-delicm", [
-    Option<"widen", "widen", "bool", "true",
-           "Keep a scalar in the low bits of an element that is wider">]> {
+    Option<"mixedTypes", "mixed-types", "bool", "true",
+           "Also use elements of another type that are at least as wide">]> {
   let summary = "Maps scalars onto the elements that finally receive them";
   let description = [{
     Starting from each store, keeps the scalars that feed it in the stored

@@ -1,4 +1,4 @@
-"""Check the examples of a page: each is a block before, and a block after the passes that it names."""
+"""Check the examples of a page: a block before, and a block after the passes that it names."""
 
 import re
 import subprocess
@@ -7,7 +7,9 @@ from pathlib import Path
 
 from same_bits import compare
 
-EXAMPLE = re.compile(r"```mlir\n// Before\n(.*?)```\s*```mlir\n// After ([^\n]*)\n(.*?)```", re.DOTALL)
+EXAMPLE = re.compile(
+    r"```mlir\n// Before\n(.*?)```\s*```mlir\n// After ([^\n]*)\n(.*?)```", re.DOTALL
+)
 FRAME = """func.func @example(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
   %zero = arith.constant 0.0 : f64
   scop.region {
@@ -23,7 +25,9 @@ FRAME = """func.func @example(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.p
 def optimize(example: str, *passes: str) -> str:
     module = FRAME.replace("BODY", example.replace("schedule {", "scop.yield } schedule {"))
     command = ["scop-opt", *passes]
-    return subprocess.run(command, input=module, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return subprocess.run(
+        command, input=module, stdout=subprocess.PIPE, text=True, check=True
+    ).stdout
 
 
 def get_shown_part(module: str) -> list[str]:

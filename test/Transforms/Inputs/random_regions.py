@@ -23,7 +23,9 @@ class Region:
         for _ in range(self.random.randint(1, 3)):
             if depth < 3 and self.random.random() < (0.8, 0.35, 0.2)[depth]:
                 end = self.random.choice(["n", "n", "3", *COUNTERS[:depth]])
-                nodes.append(f"loop {{ {self.make_nodes([*bounds, f'0 <= {COUNTERS[depth]} < {end}'])} }}")
+                nodes.append(
+                    f"loop {{ {self.make_nodes([*bounds, f'0 <= {COUNTERS[depth]} < {end}'])} }}"
+                )
             else:
                 nodes.append(self.make_statement(bounds))
         return " ".join(nodes)
@@ -34,13 +36,19 @@ class Region:
         guard = [make_condition(self.random, counters)] if self.random.random() < 0.25 else []
         # Sometimes the body repeats the one before, as after peeling.
         seed = self.random.getrandbits(32)
-        if self.earlier_seeds and self.earlier_seeds[-1][1] == len(bounds) and self.random.random() < 0.2:
+        if (
+            self.earlier_seeds
+            and self.earlier_seeds[-1][1] == len(bounds)
+            and self.random.random() < 0.2
+        ):
             seed = self.earlier_seeds[-1][0]
         self.earlier_seeds.append((seed, len(bounds)))
         label = f"^bb0({', '.join(f'%{name}: i64' for name in counters)}):" if counters else ""
         body = "\n".join(make_body(random.Random(seed), instance, counters))
         domain = " and ".join(bounds + guard)
-        self.statements.append(f'scop.stmt "[n] -> {{ {instance} : {domain} }}" {{ {label}\n{body}\n}}')
+        self.statements.append(
+            f'scop.stmt "[n] -> {{ {instance} : {domain} }}" {{ {label}\n{body}\n}}'
+        )
         return f'"{{ {instance} -> [{", ".join(counters)}] }}"'
 
 
@@ -54,8 +62,14 @@ def make_body(choices: random.Random, instance: str, counters: str) -> list[str]
         return choices.choice([usual] * 5 + [f"{usual} + 1", "0", *counters])
 
     def place(storage: str, condition: str = "") -> str:
-        subscripts = ", ".join(map(subscript, range(len(STRIDES[storage].split(","))))) if storage in STRIDES else ""
-        return f'%{storage} "[n] -> {{ {instance} -> {storage}[{subscripts}] : {condition} }}" : f64'
+        subscripts = (
+            ", ".join(map(subscript, range(len(STRIDES[storage].split(",")))))
+            if storage in STRIDES
+            else ""
+        )
+        return (
+            f'%{storage} "[n] -> {{ {instance} -> {storage}[{subscripts}] : {condition} }}" : f64'
+        )
 
     ops, values = [], ["%one"]
 
@@ -79,7 +93,9 @@ def make_body(choices: random.Random, instance: str, counters: str) -> list[str]
             write = f"scop.write {pick()}, {place(storage, condition)}"
             if storage in STRIDES and choices.random() < 0.1:
                 test = f"%test{len(ops)}"
-                write = f"{test} = arith.cmpf olt, {pick()}, %zero : f64\nscf.if {test} {{ {write} }}"
+                write = (
+                    f"{test} = arith.cmpf olt, {pick()}, %zero : f64\nscf.if {test} {{ {write} }}"
+                )
             ops.append(write)
     return ops
 
@@ -94,7 +110,10 @@ def make_function(seed: int) -> str:
         "%one = arith.constant 1.0 : f64",
         "%result = scop.region -> f64 {" if escapes else "scop.region {",
         'scop.param "n" = %n : i64',
-        *(f'%{name} = scop.array "{name}" of %{name.lower()} strides [{STRIDES[name]}] : f64' for name in STRIDES),
+        *(
+            f'%{name} = scop.array "{name}" of %{name.lower()} strides [{STRIDES[name]}] : f64'
+            for name in STRIDES
+        ),
         *(f'%{name} = scop.scalar "{name}" phi : f64' for name in SCALARS),
         'scop.stmt "{ Start[] }" {',
         *(f"scop.write %zero, %{name} : f64" for name in SCALARS),

@@ -22,7 +22,9 @@ def build(module: str, library: Path) -> ctypes.CDLL:
         ["mlir-translate-22", "--mlir-to-llvmir"],
         ["clang-22", "-w", "-O1", "-shared", "-fPIC", "-x", "ir", "-", "-lm", "-o", str(library)],
     ):
-        text = subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, check=True).stdout
+        text = subprocess.run(
+            command, input=text, stdout=subprocess.PIPE, text=True, check=True
+        ).stdout
     return ctypes.CDLL(str(library))
 
 
