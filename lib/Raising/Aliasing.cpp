@@ -95,14 +95,26 @@ bool raising::isIdentifiedObject(Nest &nest, Symbol base) {
   return object && (isLocalObject(object) || getGlobalName(object));
 }
 
+/// Whether the pointer is used for more than to access memory.
+static bool mayEscape(Value pointer) {
+  auto keepsIt = [](OpOperand &use) {
+    Operation *user = use.getOwner();
+    if (isa<LLVM::StoreOp>(user))
+      return use.getOperandNumber() == 0;
+    return !isa<LLVM::LoadOp, LLVM::GEPOp, LLVM::ICmpOp, LLVM::MemsetOp,
+                LLVM::MemcpyOp, LLVM::MemmoveOp, LLVM::LifetimeStartOp,
+                LLVM::LifetimeEndOp>(user);
+  };
+  return reaches(pointer, keepsIt, llvm::IsaPred<LLVM::GEPOp>);
+}
+
 /// Whether `other`, which is null for a loaded pointer, stays out of `object`.
 static bool excludes(Value object, Value other) {
   if (!object || object == other)
     return false;
   bool isLoaded = !other || other.getDefiningOp<LLVM::LoadOp>();
   if (isLoaded)
-    return getArgumentAttr(object, "llvm.noalias") &&
-           getArgumentAttr(object, "llvm.nocapture");
+    return isLocalObject(object) && !mayEscape(object);
   Attribute otherName = getGlobalName(other);
   if (isLocalObject(object))
     return isLocalObject(other) || otherName || getFunctionOfArgument(other);

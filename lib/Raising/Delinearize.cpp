@@ -13,6 +13,21 @@ static constexpr unsigned maxRunTimeStrides = 6;
 /// Unless it is proved, a constant stride must span so many steps to be a row.
 static constexpr int64_t minRowLength = 16;
 
+/// In i - 7 * floor(i / 7), the 7 is no stride.
+static bool isPartOfRemainder(Symbols &symbols, const Polynomial &offset,
+                              const Monomial &monomial) {
+  if (monomial.size() != 1 ||
+      symbols[monomial.front()].kind != SymbolKind::Floor)
+    return false;
+  bool rises = offset.getFactor(monomial) > 0;
+  return llvm::any_of(
+      symbols[monomial.front()].operands.front().getTerms(),
+      [&](const auto &term) {
+        int64_t outside = term.first.empty() ? 0 : offset.getFactor(term.first);
+        return outside != 0 && ((outside > 0) == (term.second > 0)) != rises;
+      });
+}
+
 /// The invariant that each thing that varies is multiplied with.
 static SmallVector<Polynomial, 0> getSteps(Symbols &symbols,
                                            ArrayRef<Polynomial> offsets) {
@@ -23,7 +38,8 @@ static SmallVector<Polynomial, 0> getSteps(Symbols &symbols,
       Monomial varying, invariant;
       for (Symbol symbol : monomial)
         (symbols.isInvariant(symbol) ? invariant : varying).push_back(symbol);
-      if (!llvm::all_of(varying, isIndicator))
+      if (!llvm::all_of(varying, isIndicator) &&
+          !isPartOfRemainder(symbols, offset, monomial))
         steps[varying] += Polynomial(invariant, factor);
     }
     llvm::append_range(all, llvm::make_second_range(steps));
@@ -240,9 +256,9 @@ bool ShapeFinder::splitRow(int64_t stride) {
     std::optional<int64_t> min = getConstantMin(image, 0);
     std::optional<int64_t> max = getConstantMax(image, 0);
     int64_t middle = min && max ? (*min + *max) / 2
-                     : min      ? *min + stride / 4
-                     : max      ? *max - stride / 4
-                                : stride / 2;
+                     : min      ? *min + stride / 8
+                     : max      ? *max - stride / 8
+                                : stride / 8;
     int64_t carry =
         llvm::divideFloorSigned(column.getConstantTerm() + middle, stride);
     row.subscripts[access] += carry;

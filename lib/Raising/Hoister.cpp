@@ -48,6 +48,9 @@ Operation *Hoister::choose(Symbol symbol) {
     if (Block *arm = getArm(load.get());
         domains.isReady(arm) && domains.getScope(arm).isExact)
       return load.get();
+  for (MemoryOp load : occurrences[symbol])
+    if (isOfKnownObject(symbol, load))
+      return load.get();
   return nullptr;
 }
 
@@ -70,11 +73,18 @@ LogicalResult Hoister::ensure(const Obligation &obligation, Operation *op,
   return domains.discharge(obligation, op->getBlock());
 }
 
-LogicalResult Hoister::ensureRuns(Operation *op, Dependences &dependences,
-                                  bool inAnyIteration) {
+LogicalResult Hoister::ensureGuards(Operation *op, Dependences &dependences) {
   for (unsigned guard : nest.guardsAround.lookup(op))
     if (failed(ensure(nest.guards[guard], op, dependences)))
       return failure();
+  setUp.emitAssumptions();
+  return success();
+}
+
+LogicalResult Hoister::ensureRuns(Operation *op, Dependences &dependences,
+                                  bool inAnyIteration) {
+  if (failed(ensureGuards(op, dependences)))
+    return failure();
   if (Block *arm = getArm(op)) {
     if (!domains.isReady(arm) || !domains.getScope(arm).isExact ||
         domains.neverRuns(arm))
@@ -156,16 +166,20 @@ Value Hoister::copy(Symbol symbol, Operation *op) {
   }
   StringRef name = op->getName().stripDialect();
   bool mayFault = !isPure(op) || name.contains("div") || name.contains("rem");
-  bool isHarmless =
-      isa<LLVM::LoadOp>(op) && isOfKnownObject(symbol, MemoryOp(op));
-  if (mayFault &&
-      (failed(ensureRuns(op, dependences, getArm(op))) ||
-       (!isHarmless && failed(ensureUnchanged(op, dependences, getArm(op))))))
+  if (isa<LLVM::LoadOp>(op) && isOfKnownObject(symbol, MemoryOp(op))) {
+    if (failed(ensureGuards(op, dependences)))
+      return nullptr;
+  } else if (mayFault &&
+             (failed(ensureRuns(op, dependences, getArm(op))) ||
+              failed(ensureUnchanged(op, dependences, getArm(op))))) {
     return nullptr;
+  }
 
   Operation *twin = setUp.getBuilder().clone(*op);
   twin->setOperands(operands);
   if (isa<LLVM::LoadOp>(op)) {
+    // What held where the source loads it need not hold here.
+    cast<LLVM::LoadOp>(twin).removeDereferenceableAttr();
     dependences.insert(symbol);
     loads.push_back({operands.front(), occurrences[symbol]});
   }

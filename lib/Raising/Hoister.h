@@ -8,8 +8,8 @@
 
 namespace mlir::scop::raising {
 
-/// An op is copied only after checks that show that the source runs it too, on
-/// the same operands.
+/// An op that could fault is copied only after checks that show that the source
+/// runs it too, on the same operands.
 class Hoister {
 public:
   Hoister(Nest &nest, SetUp &setUp, Domains &domains);
@@ -40,6 +40,7 @@ private:
   /// The innermost arm of a branch around `op`. Loops run at least once, so
   /// `op` runs if that does.
   Block *getArm(Operation *op);
+  LogicalResult ensureGuards(Operation *op, Dependences &dependences);
   /// `inAnyIteration` says that the first one of each loop is not enough.
   LogicalResult ensureRuns(Operation *op, Dependences &dependences,
                            bool inAnyIteration);

@@ -1,12 +1,9 @@
 // Finds the nests, and puts those that can be modelled into regions.
 
-#include "Nest.h"
-#include "ScopDialect/Raising/LoopBoundary.h"
+#include "BlockLoop.h"
 #include "ScopDialect/Raising/Passes.h"
-#include "mlir/Analysis/CFGLoopInfo.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -35,16 +32,6 @@ static Location getUserLocation(Location loc) {
   bool isLibrary = file.empty() || file.starts_with("/usr/") ||
                    file.contains("/include/c++/");
   return isLibrary ? getUserLocation(call.getCaller()) : callee;
-}
-
-static Location getLocation(CFGLoop &loop) {
-  SmallVector<Block *> latches;
-  loop.getLoopLatches(latches);
-  Operation *branch = latches.front()->getTerminator();
-  auto annotation =
-      branch->getAttrOfType<LLVM::LoopAnnotationAttr>("loop_annotation");
-  return annotation && annotation.getStartLoc() ? annotation.getStartLoc()
-                                                : branch->getLoc();
 }
 
 /// The loops that `op` itself stands for.
@@ -127,37 +114,7 @@ static void report(RegionOp region) {
                         }));
 }
 
-static void createBranch(OpBuilder &builder, Location loc, bool inLLVM,
-                         Block *target, ValueRange operands) {
-  if (inLLVM)
-    LLVM::BrOp::create(builder, loc, operands, target);
-  else
-    cf::BranchOp::create(builder, loc, target, operands);
-}
-
 namespace {
-/// The way into a loop of blocks, through a new block. That has an argument
-/// only where the entering edges disagree.
-class LoopEntry {
-public:
-  explicit LoopEntry(CFGLoop &loop);
-
-  /// Sends the entering edges to the new block.
-  void connect();
-
-  Block *block = new Block;
-  /// For the header's arguments.
-  SmallVector<Value> initial;
-
-private:
-  static SuccessorOperands getOperands(BlockOperand *edge) {
-    return cast<BranchOpInterface>(edge->getOwner())
-        .getSuccessorOperands(edge->getOperandNumber());
-  }
-
-  SmallVector<BlockOperand *> edges;
-};
-
 struct Raise : scop::impl::ScopRaiseBase<Raise> {
   using Base::Base;
   using Reader =
@@ -175,32 +132,6 @@ struct Raise : scop::impl::ScopRaiseBase<Raise> {
   LogicalResult model(Nest &nest, Reader read);
 };
 } // namespace
-
-LoopEntry::LoopEntry(CFGLoop &loop) {
-  Block *header = loop.getHeader();
-  block->insertBefore(header);
-  for (BlockOperand &edge : header->getUses())
-    if (!loop.contains(edge.getOwner()->getBlock()))
-      edges.push_back(&edge);
-  for (BlockArgument argument : header->getArguments()) {
-    auto values = llvm::map_to_vector(edges, [&](BlockOperand *edge) {
-      return getOperands(edge)[argument.getArgNumber()];
-    });
-    initial.push_back(
-        llvm::all_equal(values)
-            ? values.front()
-            : block->addArgument(argument.getType(), argument.getLoc()));
-  }
-}
-
-void LoopEntry::connect() {
-  for (BlockOperand *edge : edges) {
-    for (unsigned i : llvm::reverse(llvm::seq(initial.size())))
-      if (initial[i].getParentBlock() != block)
-        getOperands(edge).erase(i);
-    edge->set(block);
-  }
-}
 
 LogicalResult Raise::model(Nest &nest, Reader read) {
   OpBuilder builder(&getContext());
@@ -271,64 +202,6 @@ bool Raise::raise(Operation *op) {
   op->moveBefore(original, original->end());
   YieldOp::create(builder, region.getLoc(), op->getResults());
   return true;
-}
-
-static std::optional<Refusal> screenEdges(CFGLoop &loop,
-                                          const LoopBoundary &boundary) {
-  if (boundary.exits.size() != 1) {
-    SmallVector<Block *> exiting;
-    loop.getExitingBlocks(exiting);
-    auto *early = llvm::find_if_not(
-        exiting, [&](Block *block) { return loop.isLoopLatch(block); });
-    return Refusal{early == exiting.end() ? getLocation(loop)
-                                          : (*early)->getTerminator()->getLoc(),
-                   "the loop does not end in exactly one place",
-                   "avoid returning or throwing from within the nest"};
-  }
-  for (Block *block : loop.getBlocks())
-    for (Block *source : block->getPredecessors())
-      if (!loop.contains(source) &&
-          (block != loop.getHeader() ||
-           !isa<BranchOpInterface>(source->getTerminator())))
-        return Refusal{source->getTerminator()->getLoc(),
-                       "the loop is entered in an unusual way", ""};
-  return std::nullopt;
-}
-
-/// Moves the loop into the `else` region, and joins `region` to the exit.
-static void enclose(CFGLoop &loop, const LoopBoundary &boundary,
-                    ValueRange initial, RegionOp region) {
-  Block *exit = boundary.exits.front();
-  Region &fallback = region.getFallback();
-  Location loc = region.getLoc();
-  bool inLLVM =
-      isa<LLVM::LLVMDialect>(loop.getHeader()->getTerminator()->getDialect());
-  OpBuilder builder(region.getContext());
-  builder.createBlock(&fallback);
-  createBranch(builder, loc, inLLVM, loop.getHeader(), initial);
-  Block *end = builder.createBlock(&fallback, fallback.end());
-  for (BlockArgument argument : exit->getArguments())
-    end->addArgument(argument.getType(), argument.getLoc());
-  SmallVector<Value> yielded(end->getArguments());
-  yielded.append(boundary.liveOuts);
-  YieldOp::create(builder, loc, yielded);
-
-  for (Block &block : llvm::make_early_inc_range(*exit->getParent()))
-    if (loop.contains(&block)) {
-      for (BlockOperand &edge : block.getTerminator()->getBlockOperands())
-        if (edge.get() == exit)
-          edge.set(end);
-      block.moveBefore(end);
-    }
-  ValueRange results = region.getResults();
-  for (auto [inside, result] : llvm::zip(
-           boundary.liveOuts, results.drop_front(exit->getNumArguments())))
-    Value(inside).replaceUsesWithIf(result, [&](OpOperand &use) {
-      return !region->isAncestor(use.getOwner());
-    });
-  builder.setInsertionPointAfter(region);
-  createBranch(builder, loc, inLLVM, exit,
-               results.take_front(exit->getNumArguments()));
 }
 
 bool Raise::raise(CFGLoop &loop) {

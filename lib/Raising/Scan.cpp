@@ -81,7 +81,10 @@ static Value reload(OpBuilder &builder, MemoryOp load, Value address) {
 Value Hoister::copyRowLength(Symbol length) {
   Value endValue = nest.symbols[length].getValue();
   MemoryOp end(endValue.getDefiningOp());
-  MemoryOp start(nest.evaluator.findRowStart(endValue).getDefiningOp());
+  Value startValue = nest.evaluator.findRowStart(endValue);
+  if (!startValue)
+    return nullptr;
+  MemoryOp start(startValue.getDefiningOp());
   for (MemoryOp store : MemoryOp::collect(nest))
     if (store.isWrite() && (mayAlias(nest, store, start, /*trustTags=*/true) ||
                             mayAlias(nest, store, end, /*trustTags=*/true)))

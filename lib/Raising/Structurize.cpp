@@ -17,31 +17,6 @@ using namespace mlir;
 using namespace mlir::scop;
 using namespace mlir::scop::raising;
 
-LoopBoundary scop::findLoopBoundary(ArrayRef<Block *> blocks) {
-  SmallPtrSet<Block *, 16> members(llvm::from_range, blocks);
-  Region &region = *blocks.front()->getParent();
-  LoopBoundary boundary;
-  auto visit = [&](ValueRange values) {
-    for (Value value : values)
-      if (llvm::any_of(value.getUsers(), [&](Operation *user) {
-            return !members.contains(
-                region.findAncestorBlockInRegion(*user->getBlock()));
-          }))
-        boundary.liveOuts.push_back(value);
-  };
-  for (Block &block : region) {
-    if (!members.contains(&block))
-      continue;
-    visit(block.getArguments());
-    for (Operation &op : block)
-      visit(op.getResults());
-    for (Block *next : block.getSuccessors())
-      if (!members.contains(next) && !llvm::is_contained(boundary.exits, next))
-        boundary.exits.push_back(next);
-  }
-  return boundary;
-}
-
 namespace {
 /// A null entry is a value that nothing will use.
 using Values = SmallVector<Value>;
