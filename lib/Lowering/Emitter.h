@@ -4,6 +4,7 @@
 #define SCOP_LOWERING_EMITTER_H
 
 #include "Expr.h"
+#include "ScopDialect/Analysis/Target.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 #include <map>
@@ -125,8 +126,7 @@ public:
 
   /// The width of vectors in the code being emitted; 1 outside vector loops.
   unsigned lanes = 1;
-  /// Whether the target's loads and stores can skip lanes.
-  bool hasMasks = false;
+  Target target;
   /// The region's parameters so far, in order.
   SmallVector<Index> params;
 

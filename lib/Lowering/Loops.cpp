@@ -245,7 +245,8 @@ void LoopEmitter::emitRanges(const Node &loop, Copies &copies,
   bool startsRagged = firsts.first != firsts.last;
   bool endsRagged = lasts.first != lasts.last;
   Index begin = firsts.last, end = lasts.last + 1;
-  unsigned lanes = loop.marks.lanes, edgeLanes = emitter.hasMasks ? lanes : 1;
+  unsigned lanes = loop.marks.lanes,
+           edgeLanes = emitter.target.hasMasks ? lanes : 1;
   auto run = [&](const Phase &phase) {
     emitPhase(loop, copies, ranges, phase, loop.step);
   };
@@ -267,7 +268,7 @@ void LoopEmitter::emitRanges(const Node &loop, Copies &copies,
   int64_t stride = width * loop.step;
   Index middle = begin + emitter.floorDivide(common, stride) * stride;
   run({begin, middle, lanes, loop.marks.copies, false, false, columns});
-  if (!emitter.hasMasks && lanes > 1 && loop.marks.copies > 1) {
+  if (!emitter.target.hasMasks && lanes > 1 && loop.marks.copies > 1) {
     stride = lanes * loop.step;
     Index whole = begin + emitter.floorDivide(common, stride) * stride;
     run({std::exchange(middle, whole), whole, lanes, 1});
@@ -285,7 +286,7 @@ void LoopEmitter::enterIteration(Copy &copy, const Node &loop,
     return emitter.compare(CmpIPredicate::sle, low, emitter.materialize(b));
   };
   // The first lane is always within the phase.
-  if (phase.lanes > 1 && phase.isEdge && emitter.hasMasks) {
+  if (phase.lanes > 1 && phase.isEdge && emitter.target.hasMasks) {
     copy.mask.active =
         emitter.both(copy.mask.active, isAtMost(counter, phase.end - 1));
   }

@@ -37,7 +37,7 @@ class RegionEmitter {
 public:
   RegionEmitter(RegionOp region, const Program &program)
       : region(region), lowering(region, program), emitter(lowering.emitter) {
-    emitter.hasMasks = getTarget(region).hasMasks;
+    emitter.target = getTarget(region);
   }
 
   void emit(bool report);

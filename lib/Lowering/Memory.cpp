@@ -136,7 +136,8 @@ int64_t Transfer::getShortStride() const {
       bytes.constant % size != 0)
     return 0;
   int64_t stride = bytes.constant / size;
-  int64_t longest = emitter.hasMasks ? maxShuffledStride : 1;
+  int64_t longest = emitter.target.hasMasks ? maxShuffledStride : 1;
+  longest = std::min<int64_t>(longest, maxLanes / emitter.lanes);
   return stride >= -1 && stride <= longest ? stride : 0;
 }
 
@@ -223,6 +224,26 @@ Value Transfer::load() {
   return vector::FromElementsOp::create(emitter, vectorType, elements);
 }
 
+/// LLVM 22 stores the whole untruncated element when a truncating store has a
+/// constant mask of one lane. So no mask of such a store may be known to it.
+static Value hideFromLLVM(Emitter &emitter, Value mask) {
+  auto type = cast<VectorType>(mask.getType());
+
+  Type bits = emitter.getIntegerType(type.getNumElements()),
+       word = emitter.getI64Type();
+  Value value = LLVM::BitcastOp::create(emitter, bits, mask);
+  if (bits != word)
+    value = arith::ExtUIOp::create(emitter, word, value);
+  value = LLVM::InlineAsmOp::create(emitter, word, value, "", "=r,0",
+                                    /*has_side_effects=*/false,
+                                    /*is_align_stack=*/false,
+                                    LLVM::TailCallKind::None, nullptr, nullptr)
+              .getRes();
+  if (bits != word)
+    value = arith::TruncIOp::create(emitter, bits, value);
+  return LLVM::BitcastOp::create(emitter, type, value);
+}
+
 void Transfer::store(Value value) {
   if (emitter.lanes == 1) {
     emitter.when(mask.active, {}, [&] {
@@ -236,6 +257,9 @@ void Transfer::store(Value value) {
   if (int64_t stride = getShortStride()) {
     Value start = getRunStart(stride), active = getRunMask(stride);
     Value run = spread(value, value, stride);
+    if (active && emitter.target.hasTruncatingStores && type.isInteger() &&
+        size < 8)
+      active = hideFromLLVM(emitter, active);
     if (active)
       LLVM::MaskedStoreOp::create(emitter, run, start, active,
                                   layout.alignment);

@@ -10,6 +10,8 @@ using namespace mlir;
 using namespace mlir::scop;
 
 static constexpr int64_t blockSize = 64;
+/// In shorter rows, too many fronts are partial.
+static constexpr int64_t minFrontLength = 64;
 
 static bool isPerfect(const Problem &problem) {
   size_t depth = problem.getCommonLoops().size();
@@ -219,6 +221,11 @@ Sequence scop::planBlocks(const Problem &original, Planner planPart) {
   if (!pivot || !isPerfect(problem) || !problem.canPlace(*pivot))
     return {};
   Problem block = problem.place(*pivot, permutable ? blockSize : 1);
+  // With the updates innermost, even the parts that stay scalar keep their sums
+  // in registers.
+  for (Item &item : block.items)
+    std::stable_partition(item.loops.begin(), item.loops.end(),
+                          [&](const Loop &loop) { return loop.id != pivot; });
   SmallVector<unsigned> carriers;
   for (unsigned loop : block.getCommonLoops()) {
     if (!block.canPlace(loop))
@@ -234,9 +241,73 @@ Sequence scop::planBlocks(const Problem &original, Planner planPart) {
   if (cutter.result.plans.empty())
     return {};
   Sequence whole = problem.price(wrapInLoop(std::move(cutter.result.plans)));
-  whole.techniques = cutter.result.techniques;
+  whole.inherit(cutter.result);
   whole.note("blocked");
+  if (permutable)
+    whole.minExtent = 2 * blockSize;
   return whole;
+}
+
+/// Strips of `rows`, the fronts across each, and the rows of a front jammed. If
+/// `isolates`, the fronts that meet every row get a loop of their own, in which
+/// nothing but the addresses changes.
+static std::vector<Plan> nestFronts(const Problem &problem, unsigned row,
+                                    unsigned front, unsigned rows,
+                                    bool isolates) {
+  std::vector<Item> items = problem.items;
+  int64_t origin = problem.getOrigin(row);
+  for (Item &item : items) {
+    item.place(row, rows, origin);
+    item.place(front);
+  }
+  // The instances that lie on `fronts`, a set of { [..., strip, front] }.
+  auto nest = [&](const isl::set &fronts, unsigned copies) {
+    std::vector<Item> part = items;
+    for (Item &item : part) {
+      if (!fronts.is_null())
+        item.domain =
+            item.domain
+                .intersect(item.getCounters().intersect_range(fronts).domain())
+                .coalesce();
+      // Only the first and the last few fronts are partial.
+      if (copies == 1)
+        item.steps.back().trips = rows;
+      item.place(row);
+    }
+    llvm::erase_if(part,
+                   [](Item &item) { return item.domain.is_empty().is_true(); });
+    return part.empty() ? std::vector<Plan>()
+                        : wrapInLoop(wrapInLoop(nestAsWritten(std::move(part)),
+                                                {1, copies}));
+  };
+  if (!isolates)
+    return wrapInLoop(nest({}, rows));
+
+  const Item &lead = items[&problem.getHeaviest() - problem.items.data()];
+  auto getFronts = [&](int64_t position) {
+    const Step &strip = lead.steps[lead.steps.size() - 2];
+    isl::aff wanted =
+        strip.getCounter().scale(rows).add_constant(origin + position);
+    return lead.domain.intersect(lead.find(row)->counter.eq_set(wanted))
+        .apply(lead.getCounters());
+  };
+  isl::set full = getFronts(0).intersect(getFronts(rows - 1)).coalesce();
+  // { [..., strip, front] -> [..., strip, an earlier front] }
+  unsigned last = lead.steps.size() - 1;
+  isl::map earlier = isl::map::universe(full.space().map_from_set());
+  for (unsigned dim = 0; dim < last; ++dim)
+    earlier = earlier.equate(isl::dim::in, dim, isl::dim::out, dim);
+  earlier = earlier.order_lt(isl::dim::out, last, isl::dim::in, last);
+  isl::set before = full.apply(earlier).subtract(full).coalesce();
+  if (countOf(full.n_basic_set()) != 1 ||
+      !before.is_disjoint(full.apply(earlier.reverse())).is_true())
+    return wrapInLoop(nest({}, rows));
+
+  std::vector<Plan> phases = nest(before, 1);
+  llvm::append_range(phases, nest(full, rows));
+  llvm::append_range(phases,
+                     nest(full.unite(before).coalesce().complement(), 1));
+  return wrapInLoop(std::move(phases));
 }
 
 Sequence scop::planWavefront(const Problem &problem) {
@@ -260,15 +331,14 @@ Sequence scop::planWavefront(const Problem &problem) {
 
     Sequence best;
     for (unsigned rows : {2, 4, 8}) {
-      std::vector<Item> items = skewed.items;
-      for (Item &item : items) {
-        item.place(row, rows, problem.getOrigin(row));
-        item.place(front);
-        item.place(row);
+      Sequence fronts =
+          problem.price(nestFronts(skewed, row, front, rows, false));
+      if (fronts.cycles < best.cycles * 0.9) {
+        best = std::move(fronts);
+        best.plans = nestFronts(skewed, row, front, rows, true);
       }
-      best.consider(problem.price(wrapInLoop(
-          wrapInLoop(wrapInLoop(nestAsWritten(std::move(items)), {1, rows})))));
     }
+    best.minExtent = minFrontLength;
     best.techniques = {"skewed", "jammed"};
     return best;
   }

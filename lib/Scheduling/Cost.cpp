@@ -169,7 +169,16 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
   for (const Recurrence &recurrence : work.recurrences) {
     if (!(recurrence.dims & dimBit(innerDim)))
       continue;
-    demand.latency = std::max(demand.latency, recurrence.latency);
+    // A tile passes values between iterations through memory, lane by lane if
+    // they are apart. LLVM has already turned that into registers in the
+    // original.
+    double detour = 0;
+    if (recurrence.walk >= 0 && !recurrence.accumulates && tileDims)
+      detour = tile.lanes > 1 &&
+                       !work.walks[recurrence.walk].isContiguous(tile.vectorDim)
+                   ? 24
+                   : 8;
+    demand.latency = std::max(demand.latency, recurrence.latency + detour);
     demand.registers +=
         tile.getCopies(~Dims(0)) * getWidth(~Dims(0), recurrence.bits);
   }

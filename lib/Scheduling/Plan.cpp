@@ -65,8 +65,13 @@ void Sequence::append(Sequence other) {
   cycles = (plans.empty() ? 0 : cycles) + other.cycles;
   for (Plan &plan : other.plans)
     plans.push_back(std::move(plan));
-  for (StringRef technique : other.techniques)
+  inherit(other);
+}
+
+void Sequence::inherit(const Sequence &part) {
+  for (StringRef technique : part.techniques)
     note(technique);
+  minExtent = std::max(minExtent, part.minExtent);
 }
 
 void Sequence::note(StringRef technique) {

@@ -88,9 +88,13 @@ struct Sequence {
   double cycles = std::numeric_limits<double>::infinity();
   /// What was done, in the words of a remark.
   SmallVector<StringRef> techniques;
+  /// How long the innermost loop must be for the plans to pay.
+  int64_t minExtent = 0;
 
   void append(Sequence other);
   void note(StringRef technique);
+  /// Takes on the techniques and the needs of a part.
+  void inherit(const Sequence &part);
   /// Takes `other` if it is faster by a margin, since later ones are fancier.
   void consider(Sequence other);
 };

@@ -48,7 +48,7 @@ Sequence Search::planUnder(const Problem &problem, unsigned loop,
   Sequence inner = plan(problem.place(loop, strip));
   inStrip = wasInStrip;
   Sequence whole = problem.price(wrapInLoop(std::move(inner.plans)));
-  whole.techniques = inner.techniques;
+  whole.inherit(inner);
   return whole;
 }
 

@@ -3,6 +3,7 @@
 #include "ScopDialect/Analysis/Dependences.h"
 #include "llvm/ADT/BitVector.h"
 
+#include <bit>
 #include <isl/aff.h>
 
 using namespace mlir;
@@ -79,7 +80,30 @@ static double getRowLength(const Workload &work, unsigned dim) {
   return length;
 }
 
+/// The dimensions that slide a window over an array: they share a subscript
+/// with a dimension of the output, but are not one themselves.
+static Dims getWindowDims(const Workload &work) {
+  Dims outputs = 0, windows = 0;
+  for (const Walk &walk : work.walks)
+    outputs |= AccessOp(walk.access).isWrite() ? walk.dims : 0;
+  for (const Walk &walk : work.walks)
+    for (ArrayRef<int64_t> row : walk.factors) {
+      Dims dims = 0;
+      for (auto [dim, factor] : llvm::enumerate(row))
+        dims |= factor != 0 ? dimBit(dim) : 0;
+      if (llvm::popcount(dims) == 2)
+        windows |= std::bit_floor(dims) & ~outputs;
+    }
+  return windows;
+}
+
 static void guessExtents(Problem &problem) {
+  for (Item &item : problem.items) {
+    Dims windows = getWindowDims(*item.work);
+    for (auto [dim, extent] : llvm::enumerate(item.extents))
+      if (extent == 0 && (windows & dimBit(dim)))
+        extent = llvm::popcount(windows) > 1 ? 7 : 48;
+  }
   unsigned depth = 0;
   for (const Item &item : problem.items)
     depth = std::max<unsigned>(depth, llvm::count(item.extents, 0));

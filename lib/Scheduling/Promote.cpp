@@ -16,11 +16,11 @@ class Promoter {
 public:
   explicit Promoter(Model &model) : model(model) {}
 
-  void visit(ScheduleNode &parent, unsigned depth, bool inTile);
+  void visit(ScheduleNode &parent, unsigned depth);
 
 private:
   void promoteIn(std::vector<ScheduleNode> &scope, unsigned depth);
-  std::optional<Accumulator> find(AccessOp write, ArrayRef<AccessOp> all,
+  std::optional<Accumulator> find(AccessOp seed, ArrayRef<AccessOp> all,
                                   unsigned depth);
   void promote(const Accumulator &accumulator, std::vector<ScheduleNode> &scope,
                unsigned depth);
@@ -37,33 +37,35 @@ isl::map Promoter::getTouched(AccessOp access, unsigned depth) {
       sliceRange(counters.lookup(access.getStatement()), 0, depth));
 }
 
-std::optional<Accumulator>
-Promoter::find(AccessOp write, ArrayRef<AccessOp> all, unsigned depth) {
-  isl::map written = getTouched(write, depth);
-  isl::multi_aff function = findSingleFunction(written);
+std::optional<Accumulator> Promoter::find(AccessOp seed, ArrayRef<AccessOp> all,
+                                          unsigned depth) {
+  isl::map used = getTouched(seed, depth);
+  isl::multi_aff function = findSingleFunction(used);
   if (function.is_null())
     return std::nullopt;
   isl::map element = isl::map::from_multi_aff(function);
 
   Accumulator accumulator{{}, element};
-  SmallVector<isl::map> others;
-  isl::map used = written;
+  SmallVector<std::pair<AccessOp, isl::map>> others;
   for (AccessOp access : all) {
-    if (access.getHandle() != write.getHandle())
+    if (access.getHandle() != seed.getHandle())
       continue;
     isl::map touched = getTouched(access, depth);
     if (access.isCertain() &&
-        access.getValue().getType() == write.getStorage().getElementType() &&
+        access.getValue().getType() == seed.getStorage().getElementType() &&
         touched.is_subset(element).is_true()) {
       accumulator.accesses.push_back(access);
       used = used.unite(touched);
     } else {
-      others.push_back(touched);
+      others.emplace_back(access, touched);
     }
   }
-  if (!llvm::is_contained(accumulator.accesses, write) ||
-      !llvm::all_of(others, [&](const isl::map &touched) {
-        return touched.is_disjoint(used).is_true();
+  bool isUpdated = llvm::any_of(
+      accumulator.accesses, [](AccessOp access) { return access.isWrite(); });
+  if (!llvm::is_contained(accumulator.accesses, seed) ||
+      !llvm::all_of(others, [&](std::pair<AccessOp, isl::map> &other) {
+        return (!isUpdated && !other.first.isWrite()) ||
+               other.second.is_disjoint(used).is_true();
       }))
     return std::nullopt;
   return accumulator;
@@ -115,7 +117,8 @@ void Promoter::promote(const Accumulator &accumulator,
   };
   if (!loads.is_empty().is_true())
     addCopy(loads, true);
-  addCopy(stores, false);
+  if (!stores.is_empty().is_true())
+    addCopy(stores, false);
 }
 
 void Promoter::promoteIn(std::vector<ScheduleNode> &scope, unsigned depth) {
@@ -127,27 +130,30 @@ void Promoter::promoteIn(std::vector<ScheduleNode> &scope, unsigned depth) {
     }
   for (AccessOp access : accesses) {
     bool isRepeated = getRangeRank(counters[access.getStatement()]) > depth;
-    if (!access.isWrite() || !isRepeated || isa<ScalarOp>(access.getStorage()))
+    // LLVM hoists the reads of arrays that the scope does not write by itself.
+    bool isWritten = llvm::any_of(accesses, [&](AccessOp other) {
+      return other.isWrite() && other.getHandle() == access.getHandle();
+    });
+    if (!isWritten || !isRepeated || isa<ScalarOp>(access.getStorage()))
       continue;
     if (std::optional<Accumulator> accumulator = find(access, accesses, depth))
       promote(*accumulator, scope, depth);
   }
 }
 
-/// `depth` loops are around the children of `parent`. Outside tiles, LLVM does
-/// this by itself.
-void Promoter::visit(ScheduleNode &parent, unsigned depth, bool inTile) {
+/// `depth` loops are around the children of `parent`.
+void Promoter::visit(ScheduleNode &parent, unsigned depth) {
   if (parent.marks.any() &&
       llvm::none_of(parent.children, std::mem_fn(&ScheduleNode::hasMarks)))
     promoteIn(parent.children, depth);
   std::vector<ScheduleNode> children;
   for (ScheduleNode &child : parent.children) {
     std::vector<ScheduleNode> scope = {std::move(child)};
-    if (!scope[0].isLeaf() && !scope[0].hasMarks() && inTile)
+    if (!scope[0].isLeaf() && !scope[0].hasMarks())
       promoteIn(scope, depth);
     for (ScheduleNode &node : scope) {
       if (!node.isLeaf())
-        visit(node, depth + 1, inTile || node.marks.any());
+        visit(node, depth + 1);
       children.push_back(std::move(node));
     }
   }
@@ -156,6 +162,6 @@ void Promoter::visit(ScheduleNode &parent, unsigned depth, bool inTile) {
 
 void scop::promoteAccumulators(Model &model) {
   ScheduleNode root = model.getSchedule();
-  Promoter(model).visit(root, 0, false);
+  Promoter(model).visit(root, 0);
   model.setSchedule(root);
 }

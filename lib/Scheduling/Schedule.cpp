@@ -61,18 +61,22 @@ static Dims getMarkedDims(ArrayRef<Plan> plans, const Workload *work,
 }
 
 static void addThresholds(Model &model, const isl::set &domain,
-                          const Item &heaviest, ArrayRef<Plan> plans) {
+                          const Item &heaviest, const Sequence &best) {
   if (!domain.is_bounded().is_true())
     return;
   requireVolume(model, domain, minInstances);
   unsigned rank = getRank(domain);
-  Dims tiled = getMarkedDims(plans, heaviest.work, false);
-  for (unsigned dim = 0; dim < rank; ++dim)
-    if ((tiled & dimBit(dim)) && heaviest.extents[dim] >= minTileTrips)
+  Dims tiled = getMarkedDims(best.plans, heaviest.work, false);
+  for (unsigned dim = 0; dim < rank; ++dim) {
+    int64_t least = tiled & dimBit(dim) ? minTileTrips : 0;
+    if (dim + 1 == rank)
+      least = std::max(least, best.minExtent);
+    if (least > 0 && heaviest.extents[dim] >= least)
       requireVolume(model,
                     domain.project_out(isl::dim::set, dim + 1, rank - dim - 1)
                         .project_out(isl::dim::set, 0, dim),
-                    minTileTrips);
+                    least);
+  }
 }
 
 /// Whether the original loops read their bounds or bases from memory that they
@@ -144,8 +148,7 @@ void Schedule::apply(Attempt &attempt, const isl::set &work) const {
   Model &model = attempt.setting.model;
   RegionOp region = model.getRegion();
   if (!force && !region.getFallback().empty())
-    addThresholds(model, work, attempt.problem->getHeaviest(),
-                  attempt.best.plans);
+    addThresholds(model, work, attempt.problem->getHeaviest(), attempt.best);
   applyPlans(model, attempt.best.plans, attempt.setting.target);
   if (attempt.best.techniques.empty())
     attempt.best.note("rescheduled");
@@ -202,7 +205,9 @@ bool Schedule::schedule(Model &model) const {
 
   const Item &heaviest = attempt.problem->getHeaviest();
   bool canDecline = !force && !region.getFallback().empty();
-  if (canDecline && heaviest.getCount() < minInstances)
+  if (canDecline &&
+      (heaviest.getCount() < minInstances ||
+       *llvm::max_element(heaviest.extents) < attempt.best.minExtent))
     return decline("the nest is too small to gain from a rewrite");
   if (attempt.leavesRoom() && scheduleExpanded(model, attempt))
     return true;

@@ -339,6 +339,7 @@ void TileSearch::tryLoops(Shape shape) {
       else if (shape.vectorLoop)
         tryInnerReuse(shape);
       if (shape.vectorLoop && blockable &&
+          heaviest.loops.size() == parallel.size() + 1 &&
           heaviest.getTrips(*blockable) > streamRows) {
         shape.innerStrip = streamRows;
         best.consider(build(shape));

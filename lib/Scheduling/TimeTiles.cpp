@@ -128,7 +128,7 @@ Sequence scop::planTimeTiles(const Problem &problem, Planner planStep) {
     for (size_t loops = 0; loops < size.strips.size() + 2; ++loops)
       inner.plans = wrapInLoop(std::move(inner.plans));
     Sequence whole = problem.price(std::move(inner.plans));
-    whole.techniques = inner.techniques;
+    whole.inherit(inner);
     whole.note("time-tiled");
     best.consider(std::move(whole));
   }

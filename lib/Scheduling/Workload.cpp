@@ -169,7 +169,8 @@ static void findRecurrences(Workload &work) {
         bool accumulates = !from || from->offsets == to->offsets;
         if (Dims dims = from ? getCarriers(*from, *to) : ~Dims(0))
           work.recurrences.push_back({dims, delay[index], accumulates,
-                                      accumulates && reorderable, read.bits});
+                                      accumulates && reorderable, read.bits,
+                                      read.walk});
       }
     }
   }

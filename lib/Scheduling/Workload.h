@@ -65,6 +65,8 @@ struct Recurrence {
   /// Whether the updates may be reordered, as LLVM's vectorizer then does.
   bool isReorderable = false;
   unsigned bits = 0;
+  /// Of the read; -1 for a scalar.
+  int walk = -1;
 };
 
 struct Workload {

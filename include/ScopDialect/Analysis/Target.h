@@ -13,6 +13,7 @@ struct Target {
   /// Whether loads and stores can skip lanes.
   bool hasMasks = false;
   bool hasFma = false;
+  bool hasTruncatingStores = false;
   int64_t l1Bytes = 32 << 10;
   int64_t l2Bytes = 512 << 10;
 };

@@ -18,7 +18,7 @@ namespace mlir::scop {
 LogicalResult packValues(Model &model, ArrayRef<Value> values, unsigned depth,
                          int contiguousDim = -1, unsigned lanes = 1);
 
-/// Keeps in a scalar each array element that an unmarked loop updates again and
+/// Keeps in a scalar each array element that an unmarked loop uses again and
 /// again, loading it before the loop and storing it after.
 void promoteAccumulators(Model &model);
 
