@@ -55,18 +55,19 @@ def _propose(
     tuning: Tuning, count: int, sizes: Sequence[int], seed: int
 ) -> Iterator[tuple[tuple[int, ...], tuple[int, ...]]]:
     """Each order without tiles, and then random tiles, mostly for the best order so far."""
+    orders = []
     for order in itertools.permutations(range(count)):
+        orders.append(order)
         yield order, ()
     generator = random.Random(seed)
-    untried = {}
-    for order in itertools.permutations(range(count)):
-        shapes = list(itertools.product(sizes, repeat=count))
-        untried[order] = generator.sample(shapes, len(shapes))
-    while orders := [order for order, shapes in untried.items() if shapes]:
-        order = tuning.fastest.order
-        if order not in orders or generator.random() < 0.25:
-            order = generator.choice(orders)
-        yield order, untried[order].pop()
+    distinct = sorted(set(sizes))
+    tried: set[tuple[tuple[int, ...], tuple[int, ...]]] = set()
+    while len(tried) < len(orders) * len(distinct) ** count:
+        order = generator.choice(orders) if generator.random() < 0.25 else tuning.fastest.order
+        candidate = order, tuple(generator.choices(distinct, k=count))
+        if candidate not in tried:
+            tried.add(candidate)
+            yield candidate
 
 
 def _show_progress(fraction: float, tuning: Tuning) -> None:
