@@ -150,6 +150,18 @@ static void buildFast(Outlined &nest, RegionOp region, const Captures &captures,
   nest.fastName = builder.function.getName();
 }
 
+/// A gate may pass too often, as the whole test follows it. So it needs only
+/// those conditions that guard an op which could fault.
+static void dropIdleConditions(RegionOp gate) {
+  for (Operation &op :
+       llvm::make_early_inc_range(llvm::reverse(gate.getBody()))) {
+    if (isa<RequireOp>(op))
+      op.erase();
+    else if (op.getDialect() != gate->getDialect() && !isPure(&op))
+      return;
+  }
+}
+
 static void buildGate(Outlined &nest, RegionOp region,
                       const Captures &captures) {
   auto thresholds = region.getBody().getOps<RequireVolumeOp>();
@@ -159,6 +171,7 @@ static void buildGate(Outlined &nest, RegionOp region,
                           IntegerType::get(region.getContext(), 1));
   Block::iterator last = (*thresholds.begin())->getIterator();
   LLVM::ReturnOp::create(builder, builder.copyRegion(std::next(last)));
+  dropIdleConditions(*builder.function.getOps<RegionOp>().begin());
   nest.functions.push_back(builder.function);
   nest.gateName = builder.function.getName();
 }
