@@ -126,7 +126,9 @@ std::optional<Formula> Evaluator::findClosedForm(BlockArgument argument) {
     return solution;
   }
   // Otherwise it may lag one iteration behind another induction.
-  if (changesIn(symbols.substitute(next.value, count, 0), loop))
+  // The count is renamed, since any constant could cancel what else changes.
+  Symbol counter = symbols.getLoopSymbol(SymbolKind::Counter, loop.getBody());
+  if (changesIn(symbols.substitute(next.value, count, counter), loop))
     return std::nullopt;
   Polynomial delayed =
       symbols.substitute(next.value, count, Polynomial(count) - 1);
