@@ -5,6 +5,7 @@
 #include "Strips.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Remarks.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 #include "llvm/ADT/ScopeExit.h"
 
 namespace mlir::scop {
@@ -58,6 +59,33 @@ static Dims getMarkedDims(ArrayRef<Plan> plans, const Workload *work,
     marks.pop_back();
   }
   return dims;
+}
+
+/// The instances of the heaviest statement, with those of equally deep ones
+/// that take its place for other values of the parameters.
+static isl::set getWork(Model &model, const Problem &problem) {
+  auto getDomain = [&](const Item &item) {
+    return withName(model.parse(StmtOp(item.work->statement).getDomain()), "");
+  };
+  isl::set work = getDomain(problem.getHeaviest());
+  for (const Item &item : problem.items)
+    if (isl::set other = getDomain(item);
+        getRank(other) == getRank(work) &&
+        other.params().is_disjoint(work.params()).is_true())
+      work = work.unite(other).coalesce();
+  return work;
+}
+
+/// Whether the deepest loops include one within a statement, which no plan can
+/// reorder or price.
+static bool hidesItsWork(const Problem &problem) {
+  return llvm::any_of(problem.items, [&](const Item &item) {
+    return item.loops.size() + 1 >= problem.getHeaviest().loops.size() &&
+           item.work->statement
+               ->walk(
+                   [](LoopLikeOpInterface) { return WalkResult::interrupt(); })
+               .wasInterrupted();
+  });
 }
 
 static void addThresholds(Model &model, const isl::set &domain,
@@ -143,7 +171,7 @@ Target Schedule::chooseTarget(RegionOp region) const {
   return target;
 }
 
-/// `work` is the domain of the heaviest statement, in the source's dimensions.
+/// `work` is in the source's dimensions.
 void Schedule::apply(Attempt &attempt, const isl::set &work) const {
   Model &model = attempt.setting.model;
   RegionOp region = model.getRegion();
@@ -179,7 +207,7 @@ bool Schedule::scheduleExpanded(Model &model, const Attempt &plain) const {
       attempt.speedUp < std::max(plain.speedUp, 1.0) * minExpansionGain)
     return false;
   attempt.best.note("expanded");
-  apply(attempt, expanded.parse(heaviest.getDomain()));
+  apply(attempt, getWork(expanded, *plain.problem));
   if (expanded.hasFailed())
     return false;
   region.getModel().takeBody(twin.getModel());
@@ -209,11 +237,13 @@ bool Schedule::schedule(Model &model) const {
       (heaviest.getCount() < minInstances ||
        *llvm::max_element(heaviest.extents) < attempt.best.minExtent))
     return decline("the nest is too small to gain from a rewrite");
+  if (canDecline && !parallel && hidesItsWork(*attempt.problem))
+    return decline("an inner loop runs or ends depending on data");
   if (attempt.leavesRoom() && scheduleExpanded(model, attempt))
     return true;
   if (canDecline && attempt.speedUp < minSpeedUp)
     return decline("no legal order is expected to beat the loops as written");
-  apply(attempt, model.parse(StmtOp(heaviest.work->statement).getDomain()));
+  apply(attempt, getWork(model, *attempt.problem));
   return true;
 }
 
