@@ -21,7 +21,7 @@ private:
   Node convert(const isl::ast_node &ast);
   Node convertLoop(const isl::ast_node &ast);
   Node convertCall(const isl::ast_expr &call);
-  void findPrivateBuffers(Node &node);
+  void prepareThreads(Node &node);
 
   Model &model;
   ExprBuilder exprs;
@@ -53,15 +53,26 @@ static void summarize(Node &node, bool inVector, bool inMarked) {
     node.changedScalars.clear();
 }
 
-/// Finds the buffers that live within one iteration of each parallel loop.
-void ProgramBuilder::findPrivateBuffers(Node &node) {
+/// Finds the private buffers and the amount of work of each parallel loop.
+void ProgramBuilder::prepareThreads(Node &node) {
   for (Node &child : node.children)
-    findPrivateBuffers(child);
-  if (!node.marks.parallel)
+    prepareThreads(child);
+  if (!node.marks.parallel || node.statements.empty())
     return;
   for (BufferOp buffer : model.getRegion().getBody().getOps<BufferOp>())
     if (getPrivateDepth(model, buffer) > node.depth)
       node.privateBuffers.insert(buffer);
+
+  // The dimensions of the deepest statement that no outer loop fixes.
+  auto deepest = cast<StmtOp>(*llvm::max_element(node.statements, [](Operation *a, Operation *b) {
+    return a->getRegion(0).getNumArguments() < b->getRegion(0).getNumArguments();
+  }));
+  isl::map outer = sliceRange(model.getCounters(deepest), 0, node.depth).reverse();
+  isl::set free = model.getDomain(deepest);
+  for (unsigned dim : llvm::reverse(llvm::seq(getRank(free))))
+    if (sliceRange(outer, dim, 1).is_single_valued().is_true())
+      free = free.project_out(isl::dim::set, dim, 1);
+  node.work = exprs.getBox(free, model.getContext());
 }
 
 FailureOr<Program> ProgramBuilder::build() {
@@ -73,7 +84,7 @@ FailureOr<Program> ProgramBuilder::build() {
   }
   if (!model.getContext().is_empty().is_true())
     program.root = convert(buildAst(model, exprs, markTable));
-  findPrivateBuffers(program.root);
+  prepareThreads(program.root);
   if (model.hasFailed() || exprs.hasOverflowed())
     return failure();
   summarize(program.root, false, false);

@@ -1,7 +1,7 @@
 // Runs a loop on OpenMP threads.
 
+#include "Checks.h"
 #include "Runtime.h"
-#include "Statement.h"
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -10,6 +10,9 @@ using namespace mlir::scop;
 
 /// Pieces are handed out on demand, so several per thread even out triangles.
 static constexpr int64_t piecesPerThread = 4;
+
+/// Fewer instances than this are done before other threads have woken.
+static constexpr int64_t minSharedInstances = 1 << 16;
 
 static Value askOpenMp(Emitter &emitter, Function function) {
   return arith::ExtUIOp::create(emitter, emitter.getI64Type(),
@@ -43,7 +46,10 @@ void scop::emitThreads(Lowering &lowering, const Node &loop, const Index &first,
       grains));
   Value zero = emitter.constant(0), one = emitter.constant(1);
 
-  auto team = omp::ParallelOp::create(emitter);
+  omp::ParallelOperands clauses;
+  clauses.ifExpr = emitter.compare(arith::CmpIPredicate::sge, emitVolume(emitter, loop.work),
+                                   emitter.constant(minSharedInstances));
+  auto team = omp::ParallelOp::create(emitter, clauses);
   Emitter::Scope inTeam(emitter, &team.getRegion().emplaceBlock());
   llvm::SaveAndRestore shared(lowering.layouts);
   privatizeBuffers(lowering, loop);

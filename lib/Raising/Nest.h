@@ -75,6 +75,9 @@ void dropHints(Nest &nest);
 /// Marks the calls whose order does not matter.
 LogicalResult orderCalls(Nest &nest);
 
+/// Writes out the even and the odd steps of a loop that swaps two pointers.
+void unswapBuffers(Nest &nest);
+
 /// Removes the guards that only skip empty loops.
 void specialize(Nest &nest);
 

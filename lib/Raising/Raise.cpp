@@ -148,6 +148,7 @@ LogicalResult Raise::model(Nest &nest, Reader read) {
   if (failed(normalizeLoops(nest)) || failed(lowerMemRefs(nest)))
     return failure();
   nest.evaluator.findReloads();
+  unswapBuffers(nest);
   if (failed(expandMemoryIntrinsics(nest)))
     return failure();
   specialize(nest);

@@ -10,8 +10,9 @@ using namespace mlir;
 using namespace mlir::scop;
 
 static constexpr int64_t blockSize = 64;
-/// In shorter rows, too many fronts are partial.
-static constexpr int64_t minFrontLength = 64;
+/// A row's chain must take this many cycles, or the core overlaps rows by itself
+/// and partial fronts eat the gain.
+static constexpr double minChainCycles = 512;
 
 static bool isPerfect(const Problem &problem) {
   size_t depth = problem.getCommonLoops().size();
@@ -224,8 +225,11 @@ Sequence scop::planBlocks(const Problem &original, Planner planPart) {
   // With the updates innermost, even the parts that stay scalar keep their sums
   // in registers.
   for (Item &item : block.items)
-    std::stable_partition(item.loops.begin(), item.loops.end(),
-                          [&](const Loop &loop) { return loop.id != pivot; });
+    if (const Loop *loop = item.find(*pivot)) {
+      Loop updates = *loop;
+      item.loops.erase(loop);
+      item.loops.push_back(updates);
+    }
   SmallVector<unsigned> carriers;
   for (unsigned loop : block.getCommonLoops()) {
     if (!block.canPlace(loop))
@@ -338,7 +342,10 @@ Sequence scop::planWavefront(const Problem &problem) {
         best.plans = nestFronts(skewed, row, front, rows, true);
       }
     }
-    best.minExtent = minFrontLength;
+    double latency = 2;
+    for (const Recurrence &recurrence : problem.getHeaviest().work->recurrences)
+      latency = std::max(latency, recurrence.latency);
+    best.minExtent = minChainCycles / latency;
     best.techniques = {"skewed", "jammed"};
     return best;
   }
