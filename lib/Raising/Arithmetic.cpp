@@ -33,6 +33,7 @@ private:
   Polynomial compare();
   Polynomial isBelow(const Formula &low, const Formula &high);
   Polynomial divide(int64_t divisor);
+  Polynomial shiftLeft(unsigned bits);
   Polynomial shiftRight(unsigned bits);
   Polynomial floor(Polynomial dividend, int64_t divisor);
   Polynomial mask(uint64_t bits);
@@ -71,6 +72,16 @@ private:
   Formula result;
 };
 
+/// The smallest factors that give the same low `bits`. Where the others are
+/// dropped, -1 is often written as 2^32 - 1.
+static Polynomial reduceFactors(const Polynomial &value, unsigned bits) {
+  Polynomial reduced = value.isValid() ? 0 : value;
+  for (const auto &[monomial, factor] : value.getTerms())
+    reduced += Polynomial(
+        monomial, bits < 31 ? factor : llvm::SignExtend64(factor, bits));
+  return reduced;
+}
+
 Polynomial ArithmeticRules::fit(const Polynomial &value, unsigned bits,
                                 bool asUnsigned) {
   if (std::optional<int64_t> constant = value.asConstant()) {
@@ -79,11 +90,7 @@ Polynomial ArithmeticRules::fit(const Polynomial &value, unsigned bits,
     auto number = int64_t(*constant & llvm::maxUIntN(bits));
     return number < 0 ? Polynomial::invalid() : number;
   }
-  // Before a mask, -1 is often written as 2^32 - 1.
-  Polynomial reduced = value.isValid() ? 0 : value;
-  for (const auto &[monomial, factor] : value.getTerms())
-    reduced += Polynomial(
-        monomial, bits < 31 ? factor : llvm::SignExtend64(factor, bits));
+  Polynomial reduced = reduceFactors(value, bits);
   if (asUnsigned)
     require(reduced, 0, llvm::maxUIntN(std::min(bits, 63U)));
   else
@@ -220,6 +227,12 @@ Polynomial ArithmeticRules::floor(Polynomial dividend, int64_t divisor) {
   return whole + symbols.floor(dividend, divisor);
 }
 
+Polynomial ArithmeticRules::shiftLeft(unsigned bits) {
+  Polynomial kept = reduceFactors(a.value, width - bits);
+  Polynomial shifted = kept * (int64_t(1) << bits);
+  return kept == a.value ? unlessWrapping(shifted) : shifted;
+}
+
 Polynomial ArithmeticRules::shiftRight(unsigned bits) {
   int64_t divisor = int64_t(1) << bits;
   bool isExact = meaning.isUnsigned ? a.isUnsigned : a.isSigned;
@@ -315,7 +328,7 @@ Polynomial ArithmeticRules::applyToIntegers() {
     return unlessWrapping(a.value * b.value);
   case Opcode::ShiftLeft:
     if (isShift)
-      return unlessWrapping(a.value * (int64_t(1) << constant));
+      return shiftLeft(constant);
     break;
   case Opcode::ShiftRight:
     if (isShift)

@@ -28,6 +28,14 @@ KERNEL void wrapped(int n, double *a) {
                       a[i * n + j - 1] * 0.5;
 }
 
+// Clang adds 2^32 - 1 to the subscript, and then shifts it left and back.
+// RAN: :[[@LINE+2]]: 1 of 1
+KERNEL void differences(int n, int m, double *a, double *b) {
+  for (int i = 0; i < n; i++)
+    for (int j = 1; j < m; j++)
+      b[i * m + j] -= (a[i * m + j] - a[i * m + (j - 1)]) / 2;
+}
+
 // The second call has rows that overlap.
 // CHECK-LABEL: @constantRows(
 // CHECK: scop.array "A0" of %{{.*}} strides [160, 8]
@@ -109,6 +117,7 @@ int main(int argc, char **argv) {
   double *a = numbers(n * n), *b = numbers(n * n);
   mirrored(n, a);
   wrapped(n, a);
+  differences(n, n - 1, a, b);
   constantRows(n, a);
   constantRows(n + 5, a);
   histogram(n, (uint8_t *)a, b);
