@@ -10,8 +10,8 @@ using namespace mlir;
 using namespace mlir::scop;
 
 static constexpr int64_t blockSize = 64;
-/// A row's chain must take this many cycles, or the core overlaps rows by itself
-/// and partial fronts eat the gain.
+/// A row's chain must take this many cycles, or the core overlaps rows by
+/// itself and partial fronts eat the gain.
 static constexpr double minChainCycles = 512;
 
 static bool isPerfect(const Problem &problem) {
@@ -39,9 +39,12 @@ static SmallVector<isl::multi_aff> findBand(const Problem &problem) {
   isl_options_set_schedule_max_constant_term(ctx.get(), 2);
   isl_options_set_schedule_whole_component(ctx.get(), 1);
   bool hadFailed = problem.setting->model.hasFailed();
-  isl::schedule schedule = isl::schedule_constraints::on_domain(domain)
-                               .set_validity(validity)
-                               .compute_schedule();
+  // Unlike other isl objects, null constraints cannot be copied.
+  isl::schedule schedule =
+      isl::manage(isl_schedule_constraints_compute_schedule(
+          isl_schedule_constraints_set_validity(
+              isl_schedule_constraints_on_domain(domain.release()),
+              validity.release())));
   // Finding no schedule within those bounds is no fault.
   if (!hadFailed && isl_ctx_last_error(ctx.get()) == isl_error_unknown)
     isl_ctx_reset_error(ctx.get());

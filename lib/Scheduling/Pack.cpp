@@ -120,7 +120,7 @@ isl::multi_aff Packer::getSlots(const isl::set &points) {
   isl::multi_aff outer = dropOutputs(identity, depth, rank - depth);
   isl::map windows = isl::map::from_range(points).move_dims(
       isl::dim::in, 0, isl::dim::out, 0, depth);
-  for (unsigned dim = 0; dim < rank - depth; ++dim) {
+  for (unsigned dim = 0; depth + dim < rank; ++dim) {
     isl::fixed_box box =
         sliceRange(windows, dim, 1).range_simple_fixed_box_hull();
     if (box.is_valid().is_true())
