@@ -33,7 +33,7 @@ private:
   Polynomial compare();
   Polynomial isBelow(const Formula &low, const Formula &high);
   Polynomial divide(int64_t divisor);
-  Polynomial shiftLeft(unsigned bits);
+  Polynomial scale(int64_t factor);
   Polynomial shiftRight(unsigned bits);
   Polynomial floor(Polynomial dividend, int64_t divisor);
   Polynomial mask(uint64_t bits);
@@ -227,10 +227,10 @@ Polynomial ArithmeticRules::floor(Polynomial dividend, int64_t divisor) {
   return whole + symbols.floor(dividend, divisor);
 }
 
-Polynomial ArithmeticRules::shiftLeft(unsigned bits) {
-  Polynomial kept = reduceFactors(a.value, width - bits);
-  Polynomial shifted = kept * (int64_t(1) << bits);
-  return kept == a.value ? unlessWrapping(shifted) : shifted;
+Polynomial ArithmeticRules::scale(int64_t factor) {
+  Polynomial kept =
+      reduceFactors(a.value, width - llvm::countr_zero(uint64_t(factor)));
+  return kept == a.value ? unlessWrapping(kept * factor) : kept * factor;
 }
 
 Polynomial ArithmeticRules::shiftRight(unsigned bits) {
@@ -325,10 +325,12 @@ Polynomial ArithmeticRules::applyToIntegers() {
   case Opcode::Sub:
     return unlessWrapping(a.value - b.value);
   case Opcode::Mul:
-    return unlessWrapping(a.value * b.value);
+    return constant > 0 && b.value == constant
+               ? scale(constant)
+               : unlessWrapping(a.value * b.value);
   case Opcode::ShiftLeft:
     if (isShift)
-      return shiftLeft(constant);
+      return scale(int64_t(1) << constant);
     break;
   case Opcode::ShiftRight:
     if (isShift)

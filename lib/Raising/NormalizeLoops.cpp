@@ -131,6 +131,38 @@ static void turnIntoIfs(IRRewriter &rewriter, scf::IndexSwitchOp op) {
   rewriter.eraseOp(yield);
 }
 
+/// Whether all that is made of a loop's argument is cut down to `width` bits.
+static bool hasOnlyLowUses(BlockArgument argument, unsigned width) {
+  Loop loop(argument.getOwner());
+  unsigned index = argument.getArgNumber();
+  auto wraps = [](auto op) {
+    return op && !op.hasNoSignedWrap() && !op.hasNoUnsignedWrap();
+  };
+  auto isSum = [&](Operation *op) { return wraps(dyn_cast<LLVM::AddOp>(op)); };
+  auto seesHighBits = [&](OpOperand &use) {
+    Operation *user = use.getOwner();
+    if (user == loop.getOp().getConditionOp())
+      return use.getOperandNumber() != index + 1 ||
+             !loop.getOp().getResult(index).use_empty();
+    return !isSum(user) && !(wraps(dyn_cast<LLVM::TruncOp>(user)) &&
+                             getWidth(user->getResult(0).getType()) <= width);
+  };
+  return !reaches(argument, seesHighBits, isSum);
+}
+
+/// LLVM widens a counter with zeros when the high bits do not matter, which
+/// would pass for a promise that it does not start below zero.
+static void restoreSigns(RewriterBase &rewriter, scf::WhileOp op) {
+  rewriter.setInsertionPoint(op);
+  for (auto [initial, argument] :
+       llvm::zip(op.getInitsMutable(), op.getBeforeArguments()))
+    if (auto wide = initial.get().getDefiningOp<LLVM::ZExtOp>();
+        wide && !wide.getNonNeg() && wide.getArg().getType().isInteger(32) &&
+        hasOnlyLowUses(argument, 32))
+      initial.set(LLVM::SExtOp::create(rewriter, wide.getLoc(), wide.getType(),
+                                       wide.getArg()));
+}
+
 LogicalResult raising::normalizeLoops(Nest &nest) {
   IRRewriter rewriter(nest.region.getContext());
   for (linalg::LinalgOp op : collect<linalg::LinalgOp>(nest)) {
@@ -160,6 +192,8 @@ LogicalResult raising::normalizeLoops(Nest &nest) {
     if (!isDoWhile(op))
       rotate(rewriter, op);
   llvm::for_each(collect<scf::ForOp>(nest), Loop::rotate);
+  for (scf::WhileOp op : collect<scf::WhileOp>(nest))
+    restoreSigns(rewriter, op);
 
   for (Operation *op : collect<Operation *>(nest))
     if (op->getNumRegions() != 0 && !isa<scf::WhileOp, scf::IfOp>(op))

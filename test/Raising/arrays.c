@@ -36,6 +36,22 @@ KERNEL void differences(int n, int m, double *a, double *b) {
       b[i * m + j] -= (a[i * m + j] - a[i * m + (j - 1)]) / 2;
 }
 
+// The same, with a multiplication by 3 * 2^32 for the shift.
+// RAN: :[[@LINE+2]]: 1 of 1
+KERNEL void channels(int n, int m, uint8_t *a, uint8_t *b) {
+  for (int i = 0; i < n; i++)
+    for (int j = 1; j < m; j++)
+      b[(i * m + j) * 3] = a[(i * m + (j - 1)) * 3];
+}
+
+// Clang starts the innermost counter at -r, extended with zeros.
+// RAN: :[[@LINE+2]]: 1 of 1
+KERNEL void window(int n, int r, double *a, double *b) {
+  for (int i = r; i < n - r; i++)
+    for (int x = -r; x <= r; x++)
+      b[i] += a[i * n + (i + x)] * a[i * r + (x + r)];
+}
+
 // The second call has rows that overlap.
 // CHECK-LABEL: @constantRows(
 // CHECK: scop.array "A0" of %{{.*}} strides [160, 8]
@@ -118,6 +134,8 @@ int main(int argc, char **argv) {
   mirrored(n, a);
   wrapped(n, a);
   differences(n, n - 1, a, b);
+  channels(n, n - 1, (uint8_t *)a, (uint8_t *)b);
+  window(n, argc + 1, a, b);
   constantRows(n, a);
   constantRows(n + 5, a);
   histogram(n, (uint8_t *)a, b);
