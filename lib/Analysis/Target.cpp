@@ -80,7 +80,9 @@ bool scop::fitsInLanes(Block &block) {
              !arm.walk([](AccessOp) { return WalkResult::interrupt(); })
                   .wasInterrupted();
     };
+    auto fits = [](Region &part) { return fitsInLanes(part.front()); };
     return (op.getNumRegions() == 0 ||
+            (isa<scf::WhileOp>(op) && llvm::all_of(op.getRegions(), fits)) ||
             (isa<scf::IfOp>(op) && llvm::all_of(op.getRegions(), canRun))) &&
            llvm::all_of(op.getOperandTypes(), fitsInLane) &&
            llvm::all_of(op.getResultTypes(), fitsInLane);

@@ -149,7 +149,8 @@ bool scop::canSkipSlowPaths(const Node &loop) {
                 access.isCertain() &&
                 (!access.isWrite() || isa<ScalarOp>(access.getStorage()));
           else
-            isHarmless &= isa<scf::IfOp>(op) || (isPure(op) && !mayTrap(op));
+            isHarmless &= isa<scf::IfOp>(op) || (op->getNumRegions() == 0 &&
+                                                 isPure(op) && !mayTrap(op));
           return WalkResult::advance();
         });
   return hasSlowPath && isHarmless;
@@ -179,6 +180,7 @@ private:
   void emitScalarAccess(AccessOp access, Value condition);
   void emitControlFlow(Operation *op);
   void emitPredicated(scf::IfOp branch, const Mask &mask);
+  void emitDivergentLoop(scf::WhileOp loop, const Mask &mask);
   SmallVector<Value> emitOp(Operation *op, const Mask &mask);
   SmallVector<Value> clone(Operation *op, ArrayRef<Value> operands);
   SmallVector<Value> cloneIf(Value condition, Operation *op,
@@ -218,8 +220,10 @@ void CopyEmitter::emitOps(iterator_range<Block::iterator> ops,
       emitAccess(access, mask);
     else if (op.getNumRegions() == 0)
       values.map(op.getResults(), emitOp(&op, mask));
-    else if (emitter.lanes > 1)
+    else if (emitter.lanes > 1 && isa<scf::IfOp>(op))
       emitPredicated(cast<scf::IfOp>(op), mask);
+    else if (emitter.lanes > 1)
+      emitDivergentLoop(cast<scf::WhileOp>(op), mask);
     else
       emitControlFlow(&op);
   }
@@ -362,6 +366,47 @@ SmallVector<Value> CopyEmitter::emitArm(Block &arm, const Mask &mask) {
     }));
     return loop.getResults();
   });
+}
+
+/// Runs until the last lane is done. It carries which lanes still run, their
+/// arguments, and the results that the others left with.
+void CopyEmitter::emitDivergentLoop(scf::WhileOp loop, const Mask &mask) {
+  llvm::SaveAndRestore inside(reusesLoads, false);
+  Type bit = emitter.getI1Type();
+  SmallVector<Value> initial = {mask.active ? mask.active
+                                            : emitter.constant(1, bit)};
+  initial.append(lookupAll(loop.getInits()));
+  for (Type type : loop.getResultTypes())
+    initial.push_back(emitter.getUndefined(type));
+  for (Value &value : initial)
+    value = emitter.broadcast(value);
+  auto twin = scf::WhileOp::create(emitter, ValueRange(initial).getTypes(),
+                                   initial, nullptr, nullptr);
+  {
+    Emitter::Scope scope(emitter, twin.getBeforeBody());
+    Value goesOn = Mask{twin.getBeforeArguments().front(), false}.any(emitter);
+    scf::ConditionOp::create(emitter, goesOn, twin.getBeforeArguments());
+  }
+
+  Emitter::Scope scope(emitter, twin.getAfterBody());
+  ValueRange carried = twin.getAfterArguments();
+  Mask running{carried.front(), true};
+  values.map(loop.getBeforeArguments(), carried.drop_front());
+  emitOps(loop.getBeforeBody()->without_terminator(), running);
+  SmallVector<Value> forwarded = lookupAll(loop.getConditionOp().getArgs());
+  Mask staying =
+      running.narrow(emitter, lookup(loop.getConditionOp().getCondition()));
+  values.map(loop.getAfterArguments(), forwarded);
+  emitOps(loop.getAfterBody()->without_terminator(), staying);
+
+  SmallVector<Value> next = {staying.active};
+  for (Value value : lookupAll(loop.getYieldOp().getOperands()))
+    next.push_back(emitter.broadcast(value));
+  for (auto [now, before] :
+       llvm::zip(forwarded, carried.take_back(forwarded.size())))
+    next.push_back(emitter.select(running.active, now, before));
+  scf::YieldOp::create(emitter, next);
+  values.map(loop.getResults(), twin.getResults().take_back(forwarded.size()));
 }
 
 void CopyEmitter::emitPredicated(scf::IfOp branch, const Mask &mask) {

@@ -375,6 +375,8 @@ double Estimator::getBytes(const Leaves &leaves, unsigned depth,
       bool isDense = llvm::any_of(leaf->packs, [&](const Pack &pack) {
         return depth >= pack.depth && llvm::is_contained(pack.tasks, index);
       });
+      if (isDense)
+        key.second.push_back(maxDims + index);
       double bytes = getFootprint(walk, extents, startBytes, isDense) *
                      (perRun ? 1 : runs);
       // What is written also has to go back.

@@ -47,7 +47,8 @@ LogicalResult Packer::collect(Value value) {
     if (!access.isCertain() || model.isPartial(access) || isOverwritten(access))
       return failure();
     reads.push_back(access);
-  } else if (!op || op->getNumRegions() != 0 || !isMemoryEffectFree(op)) {
+  } else if (!op || op->getNumRegions() != 0 ||
+             !(isMemoryEffectFree(op) || op->hasAttr(unorderedAttrName))) {
     return failure();
   }
   for (Value operand : op->getOperands())

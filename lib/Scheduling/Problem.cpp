@@ -202,10 +202,15 @@ FailureOr<Problem> Problem::get(Setting &setting) {
 }
 
 const Item &Problem::getHeaviest() const {
-  return *llvm::max_element(items, [](const Item &a, const Item &b) {
-    return a.getCount() * a.work->tasks.size() <
-           b.getCount() * b.work->tasks.size();
-  });
+  // Of two pieces of a statement, the one at a border moves with fewer loops.
+  auto weigh = [](const Item &item) {
+    double work = item.work->tasks.size();
+    for (const Walk &walk : item.work->walks)
+      work += llvm::popcount(walk.dims);
+    return item.getCount() * work;
+  };
+  return *llvm::max_element(
+      items, [&](const Item &a, const Item &b) { return weigh(a) < weigh(b); });
 }
 
 SmallVector<unsigned> Problem::getCommonLoops() const {

@@ -1,5 +1,6 @@
 // The pass: plans a region, and keeps it only where the plan should pay.
 
+#include "Pieces.h"
 #include "Problem.h"
 #include "ScopDialect/Scheduling/Passes.h"
 #include "Strips.h"
@@ -24,6 +25,9 @@ static constexpr double minExpansionGain = 1.5;
 static constexpr int64_t minInstances = 2048;
 /// A tile needs so many iterations of each marked loop to do any good.
 static constexpr int64_t minTileTrips = 4;
+
+/// What packing an element costs, in instances of a tile at full speed.
+static constexpr double packingCost = 96;
 
 /// Makes the region run its original code unless `points` has `count` of them.
 /// The check goes as early as it can, as small calls are the ones in a hurry.
@@ -76,20 +80,21 @@ static isl::set getWork(Model &model, const Problem &problem) {
   return work;
 }
 
-/// Whether the deepest loops include one within a statement, which no plan can
-/// reorder or price.
+/// Whether the deepest loops include one that walks memory within a statement,
+/// which no plan can reorder or price.
 static bool hidesItsWork(const Problem &problem) {
   return llvm::any_of(problem.items, [&](const Item &item) {
     return item.loops.size() + 1 >= problem.getHeaviest().loops.size() &&
-           item.work->statement
-               ->walk(
-                   [](LoopLikeOpInterface) { return WalkResult::interrupt(); })
-               .wasInterrupted();
+           llvm::any_of(item.work->walks, [&](const Walk &walk) {
+             auto loop = walk.access->getParentOfType<LoopLikeOpInterface>();
+             return loop && item.work->statement->isAncestor(loop);
+           });
   });
 }
 
 static void addThresholds(Model &model, const isl::set &domain,
-                          const Item &heaviest, const Sequence &best) {
+                          const Item &heaviest, const Sequence &best,
+                          double speedUp) {
   if (!domain.is_bounded().is_true())
     return;
   requireVolume(model, domain, minInstances);
@@ -97,6 +102,11 @@ static void addThresholds(Model &model, const isl::set &domain,
   Dims tiled = getMarkedDims(best.plans, heaviest.work, false);
   for (unsigned dim = 0; dim < rank; ++dim) {
     int64_t least = tiled & dimBit(dim) ? minTileTrips : 0;
+    // Copies pay only if they are reused, and the faster the original, the more
+    // so.
+    if (int64_t reuse = std::min(packingCost / speedUp, 24.0);
+        reuse > minTileTrips && llvm::is_contained(best.techniques, "packed"))
+      least = reuse;
     if (dim + 1 == rank)
       least = std::max(least, best.minExtent);
     if (least > 0 && heaviest.extents[dim] >= least)
@@ -120,7 +130,9 @@ static bool reloadsInvariants(RegionOp region) {
 namespace {
 /// The best plan for one form of a region.
 struct Attempt {
-  Attempt(Model &model, const Target &target, bool useThreads);
+  /// `llvmVectorizes` says whether LLVM might vectorize the original loops.
+  Attempt(Model &model, const Target &target, bool useThreads,
+          bool llvmVectorizes);
 
   /// Whether the heaviest statement has loops that the plan makes no use of.
   bool leavesRoom() const;
@@ -142,14 +154,16 @@ struct Schedule : scop::impl::ScopScheduleBase<Schedule> {
 };
 } // namespace
 
-Attempt::Attempt(Model &model, const Target &target, bool useThreads)
+Attempt::Attempt(Model &model, const Target &target, bool useThreads,
+                 bool llvmVectorizes)
     : setting{model, target, useThreads}, problem(Problem::get(setting)) {
   if (failed(problem))
     return;
   best = planBest(*problem);
-  speedUp = estimateCycles(nestAsWritten(problem->items), 0, target,
-                           !reloadsInvariants(model.getRegion())) /
-            best.cycles;
+  speedUp =
+      estimateCycles(nestAsWritten(problem->items), 0, target,
+                     llvmVectorizes && !reloadsInvariants(model.getRegion())) /
+      best.cycles;
 }
 
 bool Attempt::leavesRoom() const {
@@ -176,7 +190,8 @@ void Schedule::apply(Attempt &attempt, const isl::set &work) const {
   Model &model = attempt.setting.model;
   RegionOp region = model.getRegion();
   if (!force && !region.getFallback().empty())
-    addThresholds(model, work, attempt.problem->getHeaviest(), attempt.best);
+    addThresholds(model, work, attempt.problem->getHeaviest(), attempt.best,
+                  attempt.speedUp);
   applyPlans(model, attempt.best.plans, attempt.setting.target);
   if (attempt.best.techniques.empty())
     attempt.best.note("rescheduled");
@@ -202,7 +217,7 @@ bool Schedule::scheduleExpanded(Model &model, const Attempt &plain) const {
           expanded, cast<StmtOp>(mapping.lookup(heaviest.getOperation())))))
     return false;
 
-  Attempt attempt(expanded, plain.setting.target, parallel);
+  Attempt attempt(expanded, plain.setting.target, parallel, true);
   if (expanded.hasFailed() ||
       attempt.speedUp < std::max(plain.speedUp, 1.0) * minExpansionGain)
     return false;
@@ -226,7 +241,8 @@ bool Schedule::schedule(Model &model) const {
           << remark::reason("{0}", why);
     return bool(force);
   };
-  Attempt attempt(model, chooseTarget(region), parallel);
+  bool hadPieces = separatePieces(model);
+  Attempt attempt(model, chooseTarget(region), parallel, !hadPieces);
   if (failed(attempt.problem) || model.hasFailed())
     return decline(
         "the nest has no statements, or counters that are not affine");

@@ -12,6 +12,9 @@ using namespace mlir::scop;
 /// Strips of the first inner loop when streaming: as many rows as prefetchers
 /// follow at once.
 static constexpr int64_t streamRows = 8;
+/// Terms computed ahead at once: few enough that the core overlaps them with
+/// the chain that takes them.
+static constexpr int64_t stagedTerms = 128;
 /// Bounds the code that one tile becomes.
 static constexpr size_t maxTileTasks = 700;
 
@@ -41,7 +44,8 @@ private:
   void tryInnerReuse(Shape shape);
   Sequence build(const Shape &shape);
   std::optional<Pack> findPack(const Item &item, unsigned along,
-                               unsigned across);
+                               std::optional<unsigned> across);
+  Sequence stageTerms();
   bool isStable(const Item &item, const Walk &walk);
   bool runsBackwards(unsigned loop) const;
   int64_t getOrigin(unsigned loop);
@@ -120,14 +124,14 @@ bool TileSearch::isStable(const Item &item, const Walk &walk) {
 /// The largest expressions that change `along` one loop and with the loops
 /// inside the tile, but not `across` the other.
 std::optional<Pack> TileSearch::findPack(const Item &item, unsigned along,
-                                         unsigned across) {
+                                         std::optional<unsigned> across) {
   const Workload &work = *item.work;
   Dims inner = 0;
   for (const Loop &loop : item.loops)
     if (!llvm::is_contained(parallel, loop.id))
       inner |= dimBit(loop.dim);
   Dims alongBit = dimBit(item.find(along)->dim);
-  Dims acrossBit = dimBit(item.find(across)->dim);
+  Dims acrossBit = across ? dimBit(item.find(*across)->dim) : 0;
 
   SmallVector<bool> movable;
   for (const Task &task : work.tasks) {
@@ -137,7 +141,8 @@ std::optional<Pack> TileSearch::findPack(const Item &item, unsigned along,
     if (task.kind == Task::Kind::Load)
       moves = moves && isStable(item, work.walks[task.walk]);
     else
-      moves = moves && op->getNumRegions() == 0 && isMemoryEffectFree(op) &&
+      moves = moves && op->getNumRegions() == 0 &&
+              (isMemoryEffectFree(op) || op->hasAttr(unorderedAttrName)) &&
               (task.isData || task.dims == 0) &&
               (task.kind != Task::Kind::Free || task.operands.empty()) &&
               llvm::none_of(op->getOperands(), [&](Value operand) {
@@ -154,7 +159,8 @@ std::optional<Pack> TileSearch::findPack(const Item &item, unsigned along,
   SmallVector<bool> isNeeded(work.tasks.size()), isMoved(work.tasks.size());
   for (size_t index : llvm::reverse(llvm::seq(work.tasks.size()))) {
     const Task &task = work.tasks[index];
-    if (isNeeded[index] && movable[index] && (task.dims & alongBit) &&
+    if (isNeeded[index] && movable[index] &&
+        (across || task.kind != Task::Kind::Load) && (task.dims & alongBit) &&
         ((task.dims & inner) || (acrossBit & inner)) &&
         task.op->getResult(0).getType().isIntOrFloat() &&
         !task.op->getResult(0).getType().isInteger(1)) {
@@ -347,9 +353,38 @@ void TileSearch::tryLoops(Shape shape) {
     }
 }
 
+/// For one loop that must run in order: what its iterations can work out alone
+/// is computed ahead in vectors, a strip at a time.
+Sequence TileSearch::stageTerms() {
+  if (!llvm::all_of(problem.items,
+                    [&](const Item &item) {
+                      return item.loops.size() == 1 &&
+                             item.find(heaviest.loops.front().id) &&
+                             item.work->isVectorizable;
+                    }) ||
+      !problem.canPlace(heaviest.loops.front().id))
+    return {};
+  unsigned loop = heaviest.loops.front().id, next = 0;
+  std::vector<Item> items = problem.items;
+  SmallVector<SmallVector<Pack, 0>> packs(items.size());
+  for (auto [item, own] : llvm::zip(items, packs)) {
+    if (std::optional<Pack> pack = findPack(item, loop, std::nullopt)) {
+      pack->depth = problem.getDepth() + 1;
+      own.push_back(*pack);
+    }
+    item.place(loop, stagedTerms, getOrigin(loop));
+  }
+  std::vector<Plan> plans = nestAsWritten(std::move(items));
+  addPacks(plans, packs, next);
+  Sequence sequence = problem.price(wrapInLoop(std::move(plans)));
+  sequence.techniques = {"vectorized", "staged"};
+  sequence.minExtent = stagedTerms / 4;
+  return sequence;
+}
+
 Sequence TileSearch::run() {
   if (parallel.empty())
-    return {};
+    return stageTerms();
   // In a deep nest, only the loops that could matter are tried: the innermost
   // few, and for the lanes any along which something is contiguous.
   ArrayRef<unsigned> candidates = ArrayRef(parallel).take_back(4);

@@ -130,6 +130,11 @@ Sequence scop::planTimeTiles(const Problem &problem, Planner planStep) {
     Sequence whole = problem.price(std::move(inner.plans));
     whole.inherit(inner);
     whole.note("time-tiled");
+    // A smaller grid stays in the cache anyway.
+    whole.minExtent = std::max<int64_t>(
+        whole.minExtent, std::pow(problem.setting->target.l2Bytes / 4.0 /
+                                      (heaviest.work->bits / 8),
+                                  1.0 / gridDepth));
     best.consider(std::move(whole));
   }
   return best;

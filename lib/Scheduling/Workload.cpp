@@ -102,7 +102,7 @@ static void price(Task &task) {
     return matchPattern(op->getOperand(1), m_Constant())
                ? set(Kind::Arithmetic, 4, 7)
                : set(Kind::Call, 12, 14);
-  if (isa<scf::IfOp>(op))
+  if (isa<scf::IfOp, scf::WhileOp>(op))
     return set(Kind::Arithmetic, 1, 2);
   bool isLibrary = isa<math::MathDialect>(op->getDialect()) &&
                    !isa<math::FmaOp, math::AbsFOp, math::AbsIOp, math::FloorOp,
@@ -218,6 +218,13 @@ Workload::Workload(Model &model, StmtOp statement) : statement(statement) {
       auto argument = dyn_cast<BlockArgument>(input);
       if (argument && argument.getOwner() == statement.getBody())
         task.dims |= dimBit(argument.getArgNumber());
+      // What an inner loop carries may differ between any two instances.
+      if (argument &&
+          statement->isProperAncestor(argument.getOwner()->getParentOp())) {
+        task.dims = llvm::maskTrailingOnes<Dims>(
+            statement.getBody()->getNumArguments());
+        task.isData = true;
+      }
       auto found = indexOf.find(input.getDefiningOp());
       if (found == indexOf.end())
         continue;
@@ -246,7 +253,11 @@ Workload::Workload(Model &model, StmtOp statement) : statement(statement) {
                       : 8;
       if (!isRare)
         price(task);
-      suitsLLVM &= !isRare && !isa<LLVM::CallOp>(op);
+      suitsLLVM &= !isRare && !isa<LLVM::CallOp, scf::WhileOp>(op);
+      constexpr double innerTrips = 16;
+      if (op->getParentOfType<scf::WhileOp>() &&
+          statement->isAncestor(op->getParentOfType<scf::WhileOp>()))
+        task.slots *= innerTrips;
     }
     indexOf[op] = tasks.size();
     tasks.push_back(std::move(task));

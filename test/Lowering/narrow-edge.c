@@ -11,7 +11,8 @@
 static unsigned in[9][33];
 static unsigned char out[36];
 
-__attribute__((noinline)) void fold(int n, unsigned (*a)[33], unsigned char *b) {
+__attribute__((noinline)) void fold(int n, unsigned (*a)[33],
+                                    unsigned char *b) {
   for (int j = 0; j < 33; j++) {
     unsigned sum = 0;
     for (int i = 0; i < n; i++)

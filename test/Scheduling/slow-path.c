@@ -7,7 +7,8 @@
 #include <complex.h>
 #include <math.h>
 
-void kernel(int n, double complex *a, const double complex *b, double complex *c) {
+void kernel(int n, double complex *a, const double complex *b,
+            double complex *c) {
   n /= 2;
   a[n + 3] = __builtin_complex((double)INFINITY, (double)NAN);
   for (int i = 0; i < n; i++)
@@ -15,6 +16,8 @@ void kernel(int n, double complex *a, const double complex *b, double complex *c
       double complex sum = 0;
       for (int k = 0; k < n; k++)
         sum += a[i * n + k] * b[k * n + j];
-      c[i * n + j] = __builtin_complex(fmin(creal(sum), 1e300), fmin(cimag(sum), 1e200) + !isinf(cimag(sum)));
+      c[i * n + j] =
+          __builtin_complex(fmin(creal(sum), 1e300),
+                            fmin(cimag(sum), 1e200) + !isinf(cimag(sum)));
     }
 }

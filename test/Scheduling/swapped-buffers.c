@@ -9,7 +9,8 @@ void kernel(int n, double *now, double *next, double **last) {
   for (int t = 0; t < n / 8; t++) {
     for (int i = 1; i < n - 1; i++)
       for (int j = 1; j < n - 1; j++)
-        next[i * n + j] = 0.3 * (now[(i - 1) * n + j] + now[(i + 1) * n + j] + now[i * n + j + 1]);
+        next[i * n + j] = 0.3 * (now[(i - 1) * n + j] + now[(i + 1) * n + j] +
+                                 now[i * n + j + 1]);
     double *old = now;
     now = next;
     next = old;

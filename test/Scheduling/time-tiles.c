@@ -10,7 +10,8 @@ void kernel(int n, double a[n][n], double b[n][n], const double *edge) {
       a[0][j] = edge[t];
     for (int i = 1; i < n - 1; i++)
       for (int j = 1; j < n - 1; j++)
-        b[i][j] = 0.25 * (a[i - 1][j] + a[i + 1][j] + a[i][j - 1] + a[i][j + 1]);
+        b[i][j] =
+            0.25 * (a[i - 1][j] + a[i + 1][j] + a[i][j - 1] + a[i][j + 1]);
     for (int i = 1; i < n - 1; i++)
       for (int j = 1; j < n - 1; j++)
         a[i][j] = 0.5 * (b[i - 1][j] + b[i][j + 1]);

@@ -8,5 +8,6 @@ void kernel(int n, double a[n][n], void *b, void *c) {
   (void)b, (void)c;
   for (int i = 1; i < n - 1; i++)
     for (int j = 1; j < n - 1; j++)
-      a[i][j] = (a[i][j - 1] + a[i - 1][j + 1] + a[i + 1][j] + a[i][j + 1]) / 4.1;
+      a[i][j] =
+          (a[i][j - 1] + a[i - 1][j + 1] + a[i + 1][j] + a[i][j + 1]) / 4.1;
 }

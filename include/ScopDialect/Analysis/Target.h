@@ -31,8 +31,9 @@ inline constexpr unsigned transposedColumns = 4;
 Target getTarget(Operation *op);
 
 /// Whether several runs of `block` can share vectors: its values are scalars,
-/// and its only control flow is `scf.if`. An arm that does not fit must have no
-/// accesses; the lanes that take it run it one after the other.
+/// and its only control flow is `scf.if` and `scf.while`. An arm that does not
+/// fit must have no accesses; the lanes that take it run it one after the
+/// other.
 bool fitsInLanes(Block &block);
 inline bool isVectorizable(StmtOp statement) {
   return fitsInLanes(*statement.getBody());

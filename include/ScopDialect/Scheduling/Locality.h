@@ -13,8 +13,8 @@ namespace mlir::scop {
 /// else the innermost, is last in the buffers, and is copied in vectors of
 /// `lanes`.
 ///
-/// Fails, changing nothing, unless the values are pure functions of total reads
-/// of elements that the loop at `depth` does not write.
+/// Fails, changing nothing, unless the values are functions, without ordered
+/// effects, of total reads of elements that the loop at `depth` does not write.
 LogicalResult packValues(Model &model, ArrayRef<Value> values, unsigned depth,
                          int contiguousDim = -1, unsigned lanes = 1);
 

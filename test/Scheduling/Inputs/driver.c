@@ -14,7 +14,8 @@ int main(void) {
   for (unsigned s = 0; s < sizeof sizes / sizeof *sizes; s++) {
     int n = sizes[s];
     for (int i = 0; i < 3 * Room; i++)
-      arrays[i / Room][i % Room] = (i * 37 % 101) / 97.0 + (i % Room % (n + 1) == 0) * n;
+      arrays[i / Room][i % Room] =
+          (i * 37 % 101) / 97.0 + (i % Room % (n + 1) == 0) * n;
     kernel(n, arrays[0], arrays[1], arrays[2]);
     uint64_t hash = 0;
     for (size_t i = 0; i < sizeof arrays; i++)
