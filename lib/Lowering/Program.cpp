@@ -21,6 +21,8 @@ private:
   Node convert(const isl::ast_node &ast);
   Node convertLoop(const isl::ast_node &ast);
   Node convertCall(const isl::ast_expr &call);
+  void convertSchedule();
+  bool isTorn(const Node &node);
   void prepareThreads(Node &node);
 
   Model &model;
@@ -53,6 +55,39 @@ static void summarize(Node &node, bool inVector, bool inMarked) {
     node.changedScalars.clear();
 }
 
+void ProgramBuilder::convertSchedule() {
+  program.root = convert(buildAst(model, exprs, markTable));
+  summarize(program.root, false, false);
+}
+
+/// Whether isl has moved a statement of a first or last iteration out of a
+/// marked loop, away from the storage that is private to that iteration.
+bool ProgramBuilder::isTorn(const Node &node) {
+  if (llvm::any_of(node.children,
+                   [&](const Node &child) { return isTorn(child); }))
+    return true;
+  if (!node.marks.any())
+    return false;
+  auto getIterations = [&](StmtOp statement) {
+    return sliceRange(model.getCounters(statement), 0, node.depth + 1).range();
+  };
+  for (StorageOp storage : model.getRegion().getStorage()) {
+    if (!isa<ScalarOp>(storage) &&
+        !(node.marks.parallel && isa<BufferOp>(storage)))
+      continue;
+    llvm::SmallSetVector<StmtOp, 4> inside, outside;
+    for (AccessOp access : getAccesses(model, storage))
+      (node.statements.contains(access.getStatement()) ? inside : outside)
+          .insert(access.getStatement());
+    for (StmtOp kept : inside)
+      for (StmtOp moved : outside)
+        if (model.getCommonDepth(kept, moved) > node.depth &&
+            getIterations(kept).is_disjoint(getIterations(moved)).is_false())
+          return true;
+  }
+  return false;
+}
+
 /// Finds the private buffers and the amount of work of each parallel loop.
 void ProgramBuilder::prepareThreads(Node &node) {
   for (Node &child : node.children)
@@ -64,10 +99,13 @@ void ProgramBuilder::prepareThreads(Node &node) {
       node.privateBuffers.insert(buffer);
 
   // The dimensions of the deepest statement that no outer loop fixes.
-  auto deepest = cast<StmtOp>(*llvm::max_element(node.statements, [](Operation *a, Operation *b) {
-    return a->getRegion(0).getNumArguments() < b->getRegion(0).getNumArguments();
-  }));
-  isl::map outer = sliceRange(model.getCounters(deepest), 0, node.depth).reverse();
+  auto deepest = cast<StmtOp>(
+      *llvm::max_element(node.statements, [](Operation *a, Operation *b) {
+        return a->getRegion(0).getNumArguments() <
+               b->getRegion(0).getNumArguments();
+      }));
+  isl::map outer =
+      sliceRange(model.getCounters(deepest), 0, node.depth).reverse();
   isl::set free = model.getDomain(deepest);
   for (unsigned dim : llvm::reverse(llvm::seq(getRank(free))))
     if (sliceRange(outer, dim, 1).is_single_valued().is_true())
@@ -83,11 +121,15 @@ FailureOr<Program> ProgramBuilder::build() {
       program.subscripts[access] = getSubscripts(access);
   }
   if (!model.getContext().is_empty().is_true())
-    program.root = convert(buildAst(model, exprs, markTable));
+    convertSchedule();
+  // Grouping is the exception, as it puts guards into all other loops too.
+  if (isTorn(program.root)) {
+    isl_options_set_ast_build_group_coscheduled(model.getIsl().get().get(), 1);
+    convertSchedule();
+  }
   prepareThreads(program.root);
   if (model.hasFailed() || exprs.hasOverflowed())
     return failure();
-  summarize(program.root, false, false);
   return std::move(program);
 }
 
