@@ -33,10 +33,6 @@ LogicalResult Arrays::findBase(Access &access, Polynomial &offset) {
                        "the nest",
                        "index one array, or one table of rows");
   access.base = *base;
-  for (Value variable : nest.scopedVariables)
-    if (raising::findBase(nest, variable) == base)
-      return nest.refuse(loc, "an array is declared inside the nest",
-                         "declare it before the outermost loop");
   return success();
 }
 

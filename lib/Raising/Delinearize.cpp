@@ -165,9 +165,17 @@ private:
 isl::set ShapeFinder::getImage(const Polynomial &value, unsigned access) {
   Block *block = footprints[access].block;
   auto [entry, isNew] = images.try_emplace({value, block});
-  if (isNew)
-    entry->second = domains.getImage(value, block).remove_divs();
-  return entry->second;
+  if (!isNew)
+    return entry->second;
+  // Without its divisions, { [8i] : 0 <= i < 10 } may reach as far as 79.
+  isl::set exact = domains.getImage(value, block), image = exact.remove_divs();
+  if (exact.involves_locals().is_true()) {
+    if (isl::val min = exact.dim_min_val(0); min.is_int().is_true())
+      image = image.lower_bound_val(isl::dim::set, 0, min);
+    if (isl::val max = exact.dim_max_val(0); max.is_int().is_true())
+      image = image.upper_bound_val(isl::dim::set, 0, max);
+  }
+  return entry->second = image;
 }
 
 isl::set ShapeFinder::getOverruns(ArrayRef<Polynomial> subscripts,

@@ -102,6 +102,12 @@ std::optional<Refusal> raising::findObstacle(Operation *op) {
       llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>))
     return Refusal{loc, "the nest works on tensors",
                    "bufferize first, as with --one-shot-bufferize"};
+  if (isa<LLVM::LifetimeStartOp, LLVM::LifetimeEndOp>(op) &&
+      !op->getOperand(0).getDefiningOp<LLVM::AllocaOp>())
+    return Refusal{loc, "a lifetime marker is not on a local variable", ""};
+  if (isa<LLVM::StackSaveOp>(op))
+    return Refusal{loc, "a variable-length array is declared inside the nest",
+                   "declare it before the outermost loop"};
   Type index = IndexType::get(op->getContext());
   if (MemoryOp::matches(op))
     return checkAccess(op, MemoryOp(op).getType(),

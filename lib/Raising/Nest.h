@@ -68,6 +68,9 @@ LogicalResult lowerMemRefs(Nest &nest);
 /// Likewise `memset`, `memcpy` and `memmove`.
 LogicalResult expandMemoryIntrinsics(Nest &nest);
 
+/// Accesses a pair of numbers, such as a complex one, part by part.
+void splitPairs(Nest &nest);
+
 /// Why an op, not counting those inside it, cannot be in a nest.
 std::optional<Refusal> findObstacle(Operation *op);
 /// Drops the ops that only inform the compiler.

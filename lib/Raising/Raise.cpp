@@ -120,7 +120,7 @@ struct Raise : scop::impl::ScopRaiseBase<Raise> {
   using Reader =
       function_ref<FailureOr<SmallVector<Value>>(Nest &, OpBuilder &)>;
 
-  void runOnOperation() override { visit(getOperation()); }
+  void runOnOperation() override;
 
   void visit(Operation *op);
   void visit(Region &region);
@@ -130,8 +130,20 @@ struct Raise : scop::impl::ScopRaiseBase<Raise> {
   RegionOp model(OpBuilder &builder, Location loc, TypeRange types,
                  Reader read);
   LogicalResult model(Nest &nest, Reader read);
+
+  /// The variables that are declared inside raised nests.
+  SetVector<Value> scopedVariables;
 };
 } // namespace
+
+void Raise::runOnOperation() {
+  visit(getOperation());
+  // A model has no lifetime markers, so these must last the whole function.
+  for (Value variable : scopedVariables.takeVector())
+    for (Operation *user : llvm::make_early_inc_range(variable.getUsers()))
+      if (isa<LLVM::LifetimeStartOp, LLVM::LifetimeEndOp>(user))
+        user->erase();
+}
 
 LogicalResult Raise::model(Nest &nest, Reader read) {
   OpBuilder builder(&getContext());
@@ -145,6 +157,7 @@ LogicalResult Raise::model(Nest &nest, Reader read) {
   YieldOp::create(builder, loc, *results);
 
   dropHints(nest);
+  splitPairs(nest);
   if (failed(normalizeLoops(nest)) || failed(lowerMemRefs(nest)))
     return failure();
   nest.evaluator.findReloads();
@@ -169,6 +182,7 @@ RegionOp Raise::model(OpBuilder &builder, Location loc, TypeRange types,
     region.getFallback().dropAllReferences();
     if (succeeded(result)) {
       region.getFallback().getBlocks().clear();
+      scopedVariables.insert_range(nest.scopedVariables);
       report(region);
       return region;
     }

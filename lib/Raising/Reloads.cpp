@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -43,6 +44,19 @@ static SmallVector<Value, 2> getAlternatives(Value value) {
   return {};
 }
 
+/// Where only `size == 0` is asked, LLVM puts 1 for a size known not to be 0.
+static bool standsForNonZero(Value value, BlockArgument argument) {
+  auto isZeroTest = [](Operation *user) {
+    auto test = dyn_cast<LLVM::ICmpOp>(user);
+    return test && matchPattern(test.getRhs(), m_Zero()) &&
+           llvm::is_contained(
+               {LLVM::ICmpPredicate::eq, LLVM::ICmpPredicate::ne},
+               test.getPredicate());
+  };
+  return matchPattern(value, m_One()) &&
+         llvm::all_of(argument.getUsers(), isZeroTest);
+}
+
 /// LLVM carries a size or a base pointer that a store might change from one
 /// load of it to the next.
 std::optional<Formula> Evaluator::findReloaded(BlockArgument argument) {
@@ -52,6 +66,7 @@ std::optional<Formula> Evaluator::findReloaded(BlockArgument argument) {
   SetVector<Value> web;
   web.insert(argument);
   SmallVector<Value> before, inside;
+  bool isNonZero = false;
   for (size_t i = 0; i < web.size(); ++i) {
     Value value = web[i];
     if (value.getDefiningOp<LLVM::LoadOp>() ||
@@ -59,6 +74,8 @@ std::optional<Formula> Evaluator::findReloaded(BlockArgument argument) {
       (isInside(value) ? inside : before).push_back(value);
     else if (isInside(value) && !getAlternatives(value).empty())
       web.insert_range(getAlternatives(value));
+    else if (standsForNonZero(value, argument))
+      isNonZero = true;
     else if (!isUndefined(value))
       return std::nullopt;
   }
@@ -76,6 +93,9 @@ std::optional<Formula> Evaluator::findReloaded(BlockArgument argument) {
     require(first, evaluate(value).value - first.value, 0, 0,
             argument.getOwner()->getParentOp());
   }
+  if (isNonZero)
+    require(first, first.value, 1, INT64_MAX,
+            argument.getOwner()->getParentOp());
   return first;
 }
 

@@ -39,14 +39,15 @@ void scatters(int n, int *index, double *a, double *b) {
       a[index[i * n + j]] += b[j];
 }
 
-void alternates(int n, double *a, double *b) {
+void rotates(int n, double *a, double *b, double *c) {
   for (int t = 0; t < n; t++) {
     for (int i = 0; i < n; i++)
       // CHECK: :[[@LINE+1]]:{{.*}}changes within the nest
       a[i] = b[i + 1] * 2;
     double *old = a;
     a = b;
-    b = old;
+    b = c;
+    c = old;
   }
 }
 

@@ -11,6 +11,7 @@
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/OpenMP/OpenMPToLLVMIRTranslation.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/LCSSA.h"
@@ -25,6 +26,12 @@ using namespace mlir::scop::plugin;
 static llvm::CallInst *callBeforeNest(const Outlined &nest,
                                       llvm::Function *gate,
                                       llvm::Function *fast) {
+  // The new loops have no lifetime markers, so these last the whole function.
+  for (llvm::Value *variable : nest.scopedVariables)
+    for (llvm::User *user : llvm::make_early_inc_range(variable->users()))
+      if (auto *marker = dyn_cast<llvm::LifetimeIntrinsic>(user))
+        marker->eraseFromParent();
+
   llvm::BasicBlock *before = nest.entry->getParent();
   llvm::BasicBlock *original = before->splitBasicBlock(nest.entry, "scop.else");
   before->getTerminator()->eraseFromParent();

@@ -189,6 +189,11 @@ FailureOr<Outlined> plugin::outline(RegionOp region, const Imported &imported,
                     [&](Operation *user) { return user == branch; }))
     return emitError(region.getLoc(), "the nest has no single way in and out");
   nest.entry = loop->getLoopPreheader()->getTerminator();
+  for (llvm::BasicBlock *block : loop->blocks())
+    for (llvm::Instruction &instruction : *block)
+      if (instruction.isLifetimeStartOrEnd())
+        if (auto *local = dyn_cast<llvm::AllocaInst>(instruction.getOperand(0)))
+          nest.scopedVariables.push_back(local);
   nest.location = loop->getStartLoc();
   // Calls need a location in a function that has any.
   llvm::DISubprogram *scope = nest.entry->getFunction()->getSubprogram();

@@ -16,6 +16,8 @@ struct Outlined {
   llvm::DebugLoc location;
   /// What both functions take.
   SmallVector<llvm::Value *> arguments;
+  /// Variables whose lifetime starts or ends in the original nest.
+  SmallVector<llvm::Value *> scopedVariables;
 
   /// Returns a struct: whether the test passed and the new loops ran, and if
   /// so a value for each PHI of `exit`.
