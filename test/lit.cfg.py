@@ -27,6 +27,7 @@ config.substitutions += [
     for name, value in {
         "%scop_plugin": build / "lib/ScopLLVMPlugin.so",
         "%scop_build": build,
+        "%llvm_prefix": libraries.parent,
         "%mlir_plugin": build / "lib/ScopMLIRPlugin.so",
         "%runner_libs": f"--shared-libs={runner_libraries}",
         "%python": sys.executable,

@@ -21,3 +21,9 @@ foreach(LLVM_TARGET_DEFINITIONS ${pass_files})
 endforeach()
 
 add_public_tablegen_target(ScopIncGen)
+
+add_custom_target(scop-reference
+  COMMAND ${CMAKE_COMMAND} -DTABLEGEN=${LLVM_TOOLS_BINARY_DIR}/mlir-tblgen
+          -DMLIR_INCLUDE_DIR=${LLVM_INCLUDE_DIR} -DOUTPUT=${PROJECT_SOURCE_DIR}/docs/reference.md
+          -P ${PROJECT_SOURCE_DIR}/cmake/Reference.cmake
+  COMMENT "Writing docs/reference.md" VERBATIM)
