@@ -47,8 +47,9 @@ void scop::emitThreads(Lowering &lowering, const Node &loop, const Index &first,
   Value zero = emitter.constant(0), one = emitter.constant(1);
 
   omp::ParallelOperands clauses;
-  clauses.ifExpr = emitter.compare(arith::CmpIPredicate::sge, emitVolume(emitter, loop.work),
-                                   emitter.constant(minSharedInstances));
+  clauses.ifExpr =
+      emitter.compare(arith::CmpIPredicate::sge, emitVolume(emitter, loop.work),
+                      emitter.constant(minSharedInstances));
   auto team = omp::ParallelOp::create(emitter, clauses);
   Emitter::Scope inTeam(emitter, &team.getRegion().emplaceBlock());
   llvm::SaveAndRestore shared(lowering.layouts);

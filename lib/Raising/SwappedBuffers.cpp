@@ -1,6 +1,6 @@
-// A loop that swaps two pointers in each iteration reads one array on even steps
-// and the other on odd ones. With the work written out for both, every access has
-// a fixed base.
+// A loop that swaps two pointers in each iteration reads one array on even
+// steps and the other on odd ones. With the work written out for both, every
+// access has a fixed base.
 
 #include "Loop.h"
 #include "Nest.h"
@@ -47,7 +47,8 @@ static Loop addCounter(Loop loop) {
   SmallVector<Value> initial = {arith::ConstantIntOp::create(builder, 0, 64)};
   llvm::append_range(initial, op.getInits());
   Value one = arith::ConstantIntOp::create(builder, 1, 64);
-  Value counter = loop.getBody()->insertArgument(0u, one.getType(), op.getLoc());
+  Value counter =
+      loop.getBody()->insertArgument(0u, one.getType(), op.getLoc());
 
   Value continues = loop.getCondition();
   auto atEnd = OpBuilder::atBlockTerminator(loop.getBody());
@@ -63,8 +64,9 @@ static Loop addCounter(Loop loop) {
 }
 
 static SmallVector<BlockArgument> getSwapped(Loop loop) {
-  return llvm::filter_to_vector(loop.getBody()->getArguments(),
-                                [&](BlockArgument a) { return getPartner(loop, a); });
+  return llvm::filter_to_vector(
+      loop.getBody()->getArguments(),
+      [&](BlockArgument a) { return getPartner(loop, a); });
 }
 
 static void alternate(Loop loop) {
@@ -75,16 +77,20 @@ static void alternate(Loop loop) {
   for (Operation *op : work)
     for (Value result : op->getResults())
       if (llvm::any_of(result.getUsers(), [&](Operation *user) {
-            return !inside.contains(loop.getBody()->findAncestorOpInBlock(*user));
+            return !inside.contains(
+                loop.getBody()->findAncestorOpInBlock(*user));
           }))
         escaping.push_back(result);
 
   ImplicitLocOpBuilder builder(loop.getOp().getLoc(), work.front());
   Value one = arith::ConstantIntOp::create(builder, 1, 64);
-  Value parity = arith::AndIOp::create(builder, loop.getBody()->getArgument(0), one);
-  Value isOdd = arith::CmpIOp::create(builder, arith::CmpIPredicate::eq, parity, one);
-  auto branch = scf::IfOp::create(builder, ValueRange(escaping).getTypes(), isOdd,
-                                  /*addThenBlock=*/true, /*addElseBlock=*/true);
+  Value parity =
+      arith::AndIOp::create(builder, loop.getBody()->getArgument(0), one);
+  Value isOdd =
+      arith::CmpIOp::create(builder, arith::CmpIPredicate::eq, parity, one);
+  auto branch =
+      scf::IfOp::create(builder, ValueRange(escaping).getTypes(), isOdd,
+                        /*addThenBlock=*/true, /*addElseBlock=*/true);
   for (Block *arm : {branch.thenBlock(), branch.elseBlock()}) {
     IRMapping mapping;
     for (BlockArgument pointer : pointers)
@@ -94,7 +100,8 @@ static void alternate(Loop loop) {
     builder.setInsertionPointToEnd(arm);
     for (Operation *op : work)
       builder.clone(*op, mapping);
-    scf::YieldOp::create(builder, llvm::map_to_vector(escaping, [&](Value value) {
+    scf::YieldOp::create(builder,
+                         llvm::map_to_vector(escaping, [&](Value value) {
                            return mapping.lookup(value);
                          }));
   }
