@@ -13,44 +13,49 @@ from pathlib import Path
 SECONDS = 60
 # Successive multiples of this, modulo 1, spread evenly however many are taken.
 GOLDEN_RATIO = (5**0.5 - 1) / 2
-LEAST_BOUND, GREATEST_BOUND = 1 << 11, 1 << 23
+FIRST_BUDGET = 2048
 
 
-def run(text: str, *command: str) -> str:
+def run(text: str, *command: str) -> subprocess.CompletedProcess[str]:
     result = subprocess.run(command, input=text, capture_output=True, text=True, timeout=SECONDS)
     if result.returncode != 0:
         sys.exit(f"{list(command)} ends with {result.returncode}:\n{result.stderr}")
-    return result.stdout
+    return result
 
 
 @cache
 def execute(module: str) -> str:
-    code = run(run(module, "scop-opt", "--scop-to-llvm"), "mlir-translate-22", "--mlir-to-llvmir")
+    lowered = run(module, "scop-opt", "--scop-to-llvm").stdout
+    code = run(lowered, "mlir-translate-22", "--mlir-to-llvmir").stdout
     with tempfile.TemporaryDirectory() as scratch:
         program = str(Path(scratch) / "program")
         run(code, "clang-22", "-w", "-x", "ir", "-", "-o", program)
-        return run("", program)
-
-
-def apply(module: str, step: str, budget: int) -> str:
-    name, _, options = step.partition("=")
-    return run(module, "scop-opt", f"--{name}={options} budget={budget}".replace("= ", "="))
+        return run("", program).stdout
 
 
 def exhaust(module: str, step: str, points: int, expected: str) -> str:
     """Return what the pass gives when its budget is enough."""
-    complete = apply(module, step, GREATEST_BOUND)
-    outcomes = {complete}
-    enough = LEAST_BOUND
-    while (outcome := apply(module, step, enough)) != complete:
-        outcomes.add(outcome)
+    name, _, options = step.partition("=")
+    spent: list[int] = []
+
+    def apply(budget: int) -> str:
+        flag = f"--{name}=budget={budget} {options}".strip()
+        result = run(module, "scop-opt", flag, "--remarks-filter-missed=scop-.*")
+        if "budget of isl operations is spent" in result.stderr:
+            spent.append(budget)
+        if execute(result.stdout) != expected:
+            sys.exit(f"{flag} changes the output")
+        return result.stdout
+
+    enough = FIRST_BUDGET
+    complete = apply(enough)
+    while enough in spent:
         enough *= 2
+        complete = apply(enough)
     # Squaring favours small budgets, which the cheapest nests need to be stopped at all.
     for point in range(1, points + 1):
-        outcomes.add(apply(module, step, 1 + int(enough * (point * GOLDEN_RATIO % 1) ** 2)))
-    if any(execute(outcome) != expected for outcome in outcomes):
-        sys.exit(f"{step} changes the output")
-    print(f"{step}: {len(outcomes) - 1} incomplete outcomes below {enough}, all right", flush=True)
+        apply(1 + int(enough * (point * GOLDEN_RATIO % 1) ** 2))
+    print(f"{name}: stopped at {len(spent)} budgets below {enough}", flush=True)
     return complete
 
 
