@@ -57,8 +57,8 @@ def mutate(text: str, choose: random.Random) -> str:
 def uses_unknown_value(text: str) -> bool:
     """Whether a value is used outside the scope of its definition.
 
-    MLIR's parser binds such a use to a later definition. If the region of that one then fails to
-    parse, it writes to freed memory, for any op with a generated parser.
+    MLIR's parser binds such a use to a later definition. If a later block of that region
+    then fails to parse, it writes to freed memory, as it does in upstream's own dialects.
     """
     scopes: list[set[str]] = [set()]
     results: list[str] = []
