@@ -70,7 +70,9 @@ static void optimize(Module &module, TargetMachine &machine) {
 
 static void addLibraries(orc::JITDylib &code, const Module &module) {
   SmallVector<const char *> paths = {"libm.so.6", "libstdc++.so.6"};
-  if (module.getFunction("__kmpc_fork_call"))
+  if (any_of(module, [](const Function &function) {
+        return function.getName().starts_with("__kmpc_");
+      }))
     paths.push_back(SCOP_LLVM_PREFIX "/lib/libomp.so");
   if (module.getFunction("memrefCopy"))
     paths.push_back(SCOP_LLVM_PREFIX "/lib/libmlir_c_runner_utils.so");
