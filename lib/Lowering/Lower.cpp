@@ -271,7 +271,8 @@ static std::optional<std::string> lower(RegionOp region, uint64_t budget,
   if (!region.getBody().getOps<BufferOp>().empty())
     needed.append({Function::Malloc, Function::Free});
   if (program->usesThreads)
-    needed.append({Function::MaxThreads, Function::ThreadNumber});
+    needed.append(
+        {Function::MaxThreads, Function::ThreadNumber, Function::Errno});
   if (report)
     needed.push_back(Function::Dprintf);
   for (Function function : needed)

@@ -19,6 +19,8 @@ getSignature(MLIRContext *context, Function function) {
     return {"omp_get_max_threads", Signature::get(i32, {})};
   case Function::ThreadNumber:
     return {"omp_get_thread_num", Signature::get(i32, {})};
+  case Function::Errno:
+    return {"__errno_location", Signature::get(pointer, {})};
   case Function::Dprintf:
     return {"dprintf", Signature::get(i32, {i32, pointer}, /*isVarArg=*/true)};
   }

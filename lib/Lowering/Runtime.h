@@ -7,7 +7,7 @@
 
 namespace mlir::scop {
 
-enum class Function { Malloc, Free, MaxThreads, ThreadNumber, Dprintf };
+enum class Function { Malloc, Free, MaxThreads, ThreadNumber, Errno, Dprintf };
 
 /// Whether `module` leaves the function's name to the library.
 bool canCall(ModuleOp module, Function function);

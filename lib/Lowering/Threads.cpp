@@ -35,6 +35,33 @@ static void privatizeBuffers(Lowering &lowering, const Node &loop) {
     }
 }
 
+/// Runs `work` on a thread of the team. Each has its own `errno`, so what a
+/// worker sets goes to `shared`, the caller's. All set the same value, if any.
+static void shareErrno(Emitter &emitter, Value shared,
+                       function_ref<void()> work) {
+  if (!shared)
+    return work();
+  Type i32 = emitter.getI32Type();
+  Value own = emitLibraryCall(emitter, Function::Errno, {}),
+        zero = emitter.constant(0, i32);
+  Value isWorker =
+      LLVM::ICmpOp::create(emitter, LLVM::ICmpPredicate::ne, own, shared);
+  auto storeIf = [&](Value condition, Value value, Value pointer) {
+    emitter.when(condition, {}, [&] {
+      LLVM::StoreOp::create(emitter, value, pointer, sizeof(int),
+                            /*isVolatile=*/true);
+      return SmallVector<Value>();
+    });
+  };
+  storeIf(isWorker, zero, own);
+  work();
+  Value code =
+      LLVM::LoadOp::create(emitter, i32, own, sizeof(int), /*isVolatile=*/true);
+  storeIf(emitter.both(isWorker,
+                       emitter.compare(arith::CmpIPredicate::ne, code, zero)),
+          code, shared);
+}
+
 void scop::emitThreads(Lowering &lowering, const Node &loop, const Index &first,
                        const Index &last, int64_t grain,
                        function_ref<void(const Index &, const Index &)> body) {
@@ -45,6 +72,11 @@ void scop::emitThreads(Lowering &lowering, const Node &loop, const Index &first,
       Index(askOpenMp(emitter, Function::MaxThreads)) * piecesPerThread,
       grains));
   Value zero = emitter.constant(0), one = emitter.constant(1);
+
+  Value callersErrno;
+  if (llvm::any_of(loop.statements,
+                   [](Operation *op) { return cast<StmtOp>(op).hasEffects(); }))
+    callersErrno = emitLibraryCall(emitter, Function::Errno, {});
 
   omp::ParallelOperands clauses;
   clauses.ifExpr =
@@ -76,6 +108,7 @@ void scop::emitThreads(Lowering &lowering, const Node &loop, const Index &first,
            Index(emitter.binary<arith::DivUIOp>(scaled, pieces)) * grain;
   };
   Index start = getStart(piece), next = getStart(Index(piece) + 1);
-  body(start, emitter.min(next - 1, last));
+  Index end = emitter.min(next - 1, last);
+  shareErrno(emitter, callersErrno, [&] { body(start, end); });
   omp::YieldOp::create(emitter, ValueRange());
 }

@@ -297,6 +297,9 @@ void TileSearch::tryPanels(Shape shape) {
     }
   }
   int64_t rows = target.l2Bytes / 2 / (inner * bytes);
+  // Threads share out the blocks of rows, so they need more of them.
+  if (problem.setting->useThreads)
+    rows /= 2;
   int64_t rowStrip = std::max<int64_t>(rows / shape.rows, 8) * shape.rows;
 
   shape.packsColumns = true;
