@@ -12,21 +12,27 @@
 using namespace mlir;
 using namespace mlir::scop::plugin;
 
-/// Returns the source locations of the ops, and gives each op the position of
-/// its own in that list as a line number.
+/// Returns the source locations of the ops and block arguments, and gives each
+/// the position of its own in that list as a line number.
 static SmallVector<llvm::DebugLoc> numberLocations(Imported &imported,
                                                    bool hasDebugInfo) {
   MLIRContext *context = imported.function.getContext();
   SmallVector<llvm::DebugLoc> locations(1);
-  imported.module->walk([&](Operation *op) {
-    llvm::Instruction *source = findInstruction(op->getLoc());
-    op->setLoc(UnknownLoc::get(context));
+  auto number = [&](Location loc) -> Location {
+    llvm::Instruction *source = findInstruction(loc);
     if (!source || !hasDebugInfo)
-      return;
-    op->setLoc(FileLineColLoc::get(context, "", locations.size(), 0));
+      return UnknownLoc::get(context);
     locations.push_back(source->getDebugLoc());
-    if (isa<LLVM::LLVMFuncOp>(op))
+    return FileLineColLoc::get(context, "", locations.size() - 1, 0);
+  };
+  imported.module->walk([&](Operation *op) {
+    op->setLoc(number(op->getLoc()));
+    if (isa<LLVM::LLVMFuncOp>(op) && !isa<UnknownLoc>(op->getLoc()))
       op->setLoc(FusedLoc::get(context, op->getLoc(), imported.subprogram));
+    for (Region &region : op->getRegions())
+      for (Block &block : region)
+        for (BlockArgument argument : block.getArguments())
+          argument.setLoc(number(argument.getLoc()));
   });
   return locations;
 }
