@@ -40,6 +40,8 @@ struct Mask {
 struct Address {
   Value pointer;
   Index laneBytes;
+  /// Whether a vector of pointers is worth testing for adjacent elements.
+  bool seemsContiguous = false;
 
   bool isUniform() const { return !isVector(pointer) && laneBytes == Index(0); }
 };

@@ -1,5 +1,6 @@
 #include "Program.h"
 
+#include "ScopDialect/Analysis/AddressStride.h"
 #include "ScopDialect/Analysis/Dependences.h"
 #include "ScopDialect/Analysis/Target.h"
 
@@ -191,8 +192,10 @@ Subscripts ProgramBuilder::getSubscripts(AccessOp access) {
     subscripts.condition = exprs.getCondition(bind(relation.domain()), where);
     where = bind(relation.domain());
   }
-  if (access.getAddress())
+  if (access.getAddress()) {
+    subscripts.contiguousDims = guessContiguousDims(model, access);
     return subscripts;
+  }
 
   // A relation that is a function as written is also the simplest as written.
   isl::map written = model.parse(access.getRelationAttr());

@@ -38,6 +38,8 @@ struct Subscripts {
   std::vector<Expr> values;
   /// Where a partial access happens.
   std::optional<Expr> condition;
+  /// For a computed address, the coordinates along which it seems contiguous.
+  SmallVector<unsigned> contiguousDims;
 };
 
 struct Program {

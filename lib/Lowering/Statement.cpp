@@ -243,6 +243,9 @@ void CopyEmitter::emitAccess(AccessOp access, const Mask &outer) {
   Address address;
   if (access.getAddress()) {
     address.pointer = lookup(access.getAddress());
+    address.seemsContiguous = llvm::any_of(subscripts.contiguousDims, [&](unsigned dim) {
+      return copy.bindings.coordinates[dim].laneStep == 1;
+    });
   } else {
     auto indices = llvm::map_to_vector(subscripts.values, [&](const Expr &e) {
       return emitter.evaluate(e, copy.bindings);

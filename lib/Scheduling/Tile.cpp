@@ -336,7 +336,7 @@ void TileSearch::tryLoops(Shape shape) {
   for (unsigned vectors : {1, 2, 4, 8})
     for (unsigned copies : {1, 2, 3, 4, 6, 8}) {
       if ((vectors > 1 && shape.lanes * vectors > columns) || copies > rows ||
-          vectors * copies > target.vectorRegisters ||
+          vectors * copies > target.vectorRegisters * 3 / 4 ||
           (vectors * copies > 1 && vectors * copies * taskCount > maxTileTasks))
         continue;
       shape.vectors = vectors;

@@ -1,5 +1,6 @@
 #include "Workload.h"
 
+#include "ScopDialect/Analysis/AddressStride.h"
 #include "ScopDialect/Analysis/Dependences.h"
 #include "ScopDialect/Analysis/Target.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -17,7 +18,7 @@ std::optional<int64_t> Walk::getStride(int dim) const {
   if (!(dims & dimBit(dim)))
     return 0;
   if (factors.empty())
-    return std::nullopt;
+    return contiguousDims & dimBit(dim) ? std::optional(elementBytes) : std::nullopt;
   int64_t bytes = 0;
   for (auto [row, stride] : llvm::zip(factors, strides)) {
     int64_t term = 0;
@@ -48,6 +49,8 @@ static Walk describeWalk(Model &model, AccessOp access, Dims addressDims) {
   }
   if (access.getAddress()) {
     walk.dims = addressDims;
+    for (unsigned dim : guessContiguousDims(model, access))
+      walk.contiguousDims |= dimBit(dim);
     return walk;
   }
 

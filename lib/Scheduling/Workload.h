@@ -23,6 +23,8 @@ struct Walk {
   /// Bytes per subscript; empty where they are known only at run time.
   SmallVector<std::optional<int64_t>> strides;
   Dims dims = 0;
+  /// For a computed address, those along which it goes to the next element.
+  Dims contiguousDims = 0;
   /// The dimensions along which the next instance reads this element too.
   Dims repeats = 0;
   /// Whether its statement only reads the storage.
@@ -30,7 +32,7 @@ struct Walk {
 
   /// Whether steps along `dim` can be loaded ahead as one vector.
   bool isStreamed(int dim) const {
-    return isReadOnly && getStride(dim) == elementBytes;
+    return isReadOnly && !factors.empty() && getStride(dim) == elementBytes;
   }
   /// The bytes that a step along `dim` moves it, if that is a constant.
   std::optional<int64_t> getStride(int dim) const;
