@@ -99,7 +99,15 @@ static Dims getWindowDims(const Workload &work) {
 
 static void guessExtents(Problem &problem) {
   for (Item &item : problem.items) {
+    // At a clamped border, only the other pieces of a statement show them.
     Dims windows = getWindowDims(*item.work);
+    for (const Item &other : problem.items)
+      if (other.extents.size() == item.extents.size() &&
+          llvm::equal(item.loops, other.loops,
+                      [](const Loop &a, const Loop &b) {
+                        return a.id == b.id && a.dim == b.dim;
+                      }))
+        windows |= getWindowDims(*other.work);
     for (auto [dim, extent] : llvm::enumerate(item.extents))
       if (extent == 0 && (windows & dimBit(dim)))
         extent = llvm::popcount(windows) > 1 ? 7 : 48;
