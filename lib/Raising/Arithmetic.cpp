@@ -34,6 +34,8 @@ private:
   Polynomial isBelow(const Formula &low, const Formula &high);
   Polynomial divide(int64_t divisor);
   Polynomial scale(int64_t factor);
+  bool isPeriodicIndex();
+  Polynomial wrapAround();
   Polynomial shiftRight(unsigned bits);
   Polynomial floor(Polynomial dividend, int64_t divisor);
   Polynomial mask(uint64_t bits);
@@ -256,6 +258,44 @@ Polynomial ArithmeticRules::divide(int64_t divisor) {
                         -symbols.floor(-dividend, divisor));
 }
 
+/// Whether a remainder is a subscript such as (i + 1) % n, in a loop up to n.
+bool ArithmeticRules::isPeriodicIndex() {
+  auto sweepsPeriod = [&](Symbol symbol) {
+    if (symbols[symbol].kind != SymbolKind::Carried ||
+        std::abs(a.value.getFactor({symbol})) != 1)
+      return false;
+    Block *body = symbols[symbol].getValue().getParentBlock();
+    return llvm::any_of(body->getOps<LLVM::ICmpOp>(), [&](LLVM::ICmpOp test) {
+      return !encloses(body, test.getRhs().getParentBlock()) &&
+             (evaluator.evaluate(test.getRhs()).value - b.value).asConstant();
+    });
+  };
+  return !b.value.asConstant() && symbols.isInvariant(b.value) &&
+         symbols.isAffine(a.value) &&
+         llvm::any_of(a.value.getSymbols(), sweepsPeriod) &&
+         reaches(
+             op->getResult(0),
+             [](OpOperand &use) { return isa<LLVM::GEPOp>(use.getOwner()); },
+             [](Operation *user) {
+               return getMeaning(user).opcode != Opcode::Other;
+             });
+}
+
+/// A periodic index is taken to be at most one period away from its range.
+Polynomial ArithmeticRules::wrapAround() {
+  Polynomial index = read(a), period = read(b), isBefore;
+  require(index, 0);
+  // A period is added to keep the dividend from being negative.
+  if ((index - period).getSymbols().size() < index.getSymbols().size()) {
+    index -= period;
+    isBefore = 1 - symbols.isNonNegative(index);
+  }
+  // In a shorter one, the borders meet and make more cases.
+  require(period - 3, 0);
+  require(period * 2 - 1 - index, 0);
+  return index + period * (isBefore - symbols.isNonNegative(index - period));
+}
+
 /// A run of bits is the difference of two remainders.
 Polynomial ArithmeticRules::mask(uint64_t bits) {
   unsigned low = 0, length = 0;
@@ -343,6 +383,8 @@ Polynomial ArithmeticRules::applyToIntegers() {
   case Opcode::Rem:
     if (isDivision)
       return exact(read(a) - divide(constant) * constant);
+    if (isPeriodicIndex())
+      return exact(wrapAround());
     break;
   case Opcode::FloorDiv:
     if (isDivision)
@@ -365,6 +407,14 @@ Polynomial ArithmeticRules::applyToIntegers() {
     result.isSigned = a.isSigned;
     if (b.value == -1)
       return -a.value - 1;
+    // The other one of two buffers is (t & 1) ^ 1.
+    if (constant == 1 && !isBetterOpaque() &&
+        !symbols.hasLeaf(a.value, [](const SymbolInfo &leaf) {
+          return leaf.kind == SymbolKind::Data;
+        })) {
+      result.isUnsigned = a.isUnsigned;
+      return a.value + 1 - symbols.mod(a.value, 2) * 2;
+    }
     break;
   case Opcode::Cast:
     return cast();

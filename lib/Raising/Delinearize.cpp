@@ -223,18 +223,26 @@ void ShapeFinder::foldIntoRows(Dimension &outer, Dimension &inner,
       fold(access, 1);
 
   // Cases are a last resort, for subscripts that run into a neighbouring row.
-  if (!isKnown || !isWritten ||
-      domains.allowsLargeSizes(
-          getOverruns(inner.subscripts, length, &inner == &rest).complement()))
+  if (!isKnown)
     return;
+  bool overruns =
+      isWritten &&
+      !domains.allowsLargeSizes(
+          getOverruns(inner.subscripts, length, &inner == &rest).complement());
   for (unsigned access : llvm::seq(footprints.size())) {
+    const Polynomial &row = outer.subscripts[access];
+    if (!overruns && llvm::none_of(row.getSymbols(), isIndicator))
+      continue;
     auto whereNegative = [&](const Polynomial &value) -> Polynomial {
       bool never = getConstantMin(getImage(value, access), 0).value_or(-1) >= 0;
       return never ? 0 : 1 - symbols.isNonNegative(value);
     };
     Polynomial column = inner.subscripts[access];
     Polynomial isBefore = whereNegative(column);
-    fold(access, isBefore - whereNegative(length - 1 - column));
+    Polynomial carry = isBefore - whereNegative(length - 1 - column);
+    // They also take back what a column that wraps around has left in the row.
+    if (overruns || (row - carry).getSymbols().size() < row.getSymbols().size())
+      fold(access, carry);
   }
 }
 
