@@ -7,7 +7,7 @@
 // masks, which is what isolates the full tiles.
 
 #include "ScopDialect/Analysis/Target.h"
-#include "Statement.h"
+#include "Transpose.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/Support/SaveAndRestore.h"

@@ -36,6 +36,14 @@ private:
 };
 } // namespace
 
+ArrayRef<Node> Node::getCalls() const {
+  const Node &body = children.front();
+  ArrayRef<Node> calls =
+      body.kind == Node::Kind::Block ? ArrayRef(body.children) : body;
+  auto isCall = [](const Node &node) { return node.kind == Node::Kind::Call; };
+  return llvm::all_of(calls, isCall) ? calls : ArrayRef<Node>();
+}
+
 /// Drops the marks that cannot be honoured, and sums up what each node holds.
 static void summarize(Node &node, bool inVector, bool inMarked) {
   if (inVector)

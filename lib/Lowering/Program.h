@@ -31,6 +31,9 @@ struct Node {
   Box work;
   /// The statements at or below it.
   llvm::SmallSetVector<Operation *, 4> statements;
+
+  /// The body of a loop that holds only calls; otherwise nothing.
+  ArrayRef<Node> getCalls() const;
 };
 
 /// An access as a function of its statement's coordinates.

@@ -57,9 +57,6 @@ void emitCall(Lowering &lowering, const Node &call,
 /// Whether `loop` has slow paths, and could harmlessly run without them first.
 bool canSkipSlowPaths(const Node &loop);
 
-/// Whether unrolling `loop` lets some read load a block of rows at once.
-bool readsAlongRows(Lowering &lowering, const Node &loop, const Copy &copy);
-
 /// Runs the loop code, and returns the one copy that there is outside it.
 Copy emitLoops(Lowering &lowering);
 

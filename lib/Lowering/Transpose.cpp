@@ -5,6 +5,87 @@
 using namespace mlir;
 using namespace mlir::scop;
 
+/// How much `expr` grows with the counter at `depth`, if that is a constant.
+/// `coordinates` are the expressions of a call.
+static std::optional<int64_t> getSlope(const Expr &expr, unsigned depth,
+                                       ArrayRef<Expr> coordinates) {
+  if (expr.kind == Expr::Kind::Coordinate)
+    return getSlope(coordinates[expr.value], depth, {});
+  if (expr.kind != Expr::Kind::Op)
+    return expr.kind == Expr::Kind::Counter && expr.value == depth;
+  SmallVector<int64_t> slopes;
+  for (const Expr &arg : expr.args) {
+    std::optional<int64_t> slope = getSlope(arg, depth, coordinates);
+    if (!slope)
+      return std::nullopt;
+    slopes.push_back(*slope);
+  }
+  if (llvm::count(slopes, 0) == int64_t(slopes.size()))
+    return 0;
+  switch (expr.op) {
+  case isl_ast_expr_op_add:
+    return slopes[0] + slopes[1];
+  case isl_ast_expr_op_sub:
+    return slopes[0] - slopes[1];
+  case isl_ast_expr_op_minus:
+    return -slopes[0];
+  default:
+    return std::nullopt;
+  }
+}
+
+/// The depth of the loop that goes across the lanes.
+static unsigned getLaneDepth(const Copy &copy) {
+  return llvm::find_if(
+             copy.bindings.counters,
+             [](const Index &counter) { return counter.laneStep != 0; }) -
+         copy.bindings.counters.begin();
+}
+
+bool scop::walksAlongRows(Lowering &lowering, const Node &loop,
+                          const Node &call, AccessOp read, const Copy &copy) {
+  if (read.isWrite() || !read.isCertain() || isa<ScalarOp>(read.getStorage()))
+    return false;
+  const Subscripts &subscripts = lowering.program.subscripts.at(read);
+  const Layout &layout = lowering.layouts.at(read.getStorage());
+  Type type = read.getValue().getType();
+  int64_t size = getByteSize(read, type);
+  bool isWritten =
+      llvm::any_of(read.getHandle().getUsers(), [&](Operation *user) {
+        return isa<WriteOp>(user) &&
+               loop.statements.contains(user->getParentOfType<StmtOp>());
+      });
+  if (subscripts.condition || isWritten || !type.isIntOrFloat())
+    return false;
+
+  Index along, across;
+  for (auto [dim, subscript] : llvm::enumerate(subscripts.values)) {
+    std::optional<int64_t> step = getSlope(subscript, loop.depth, call.exprs);
+    std::optional<int64_t> lane =
+        getSlope(subscript, getLaneDepth(copy), call.exprs);
+    if (!step || !lane || (dim == 0 && layout.hasRows && *step != 0))
+      return false;
+    along = along + layout.strides[dim] * *step;
+    across = across + layout.strides[dim] *
+                          (dim == 0 && layout.hasRows ? *lane << 20 : *lane);
+  }
+  return along == Index(size) &&
+         (!across.isConstant() ||
+          std::abs(across.constant) > maxShuffledStride * size);
+}
+
+bool scop::readsAlongRows(Lowering &lowering, const Node &loop,
+                          const Copy &copy) {
+  if (lowering.emitter.lanes < transposedColumns || loop.step != 1)
+    return false;
+  return llvm::any_of(loop.getCalls(), [&](const Node &call) {
+    return llvm::any_of(
+        StmtOp(call.statement).getAccesses(), [&](AccessOp access) {
+          return walksAlongRows(lowering, loop, call, access, copy);
+        });
+  });
+}
+
 static Value concatenate(Emitter &emitter, ArrayRef<Value> parts) {
   if (parts.size() == 1)
     return parts.front();

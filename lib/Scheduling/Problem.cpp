@@ -230,6 +230,12 @@ SmallVector<unsigned> Problem::getCommonLoops() const {
   return common;
 }
 
+bool Problem::isPerfect() const {
+  size_t depth = getCommonLoops().size();
+  return llvm::all_of(
+      items, [&](const Item &item) { return item.loops.size() == depth; });
+}
+
 bool Problem::sharesIterations() const {
   SmallVector<unsigned> common = getCommonLoops();
   if (common.empty())

@@ -54,6 +54,8 @@ struct Problem {
   const Item &getHeaviest() const;
   /// The loops that every item has, outermost first.
   SmallVector<unsigned> getCommonLoops() const;
+  /// Whether they have no others.
+  bool isPerfect() const;
 
   /// Whether there are such loops, and one item runs in all the iterations of
   /// them that any does. Otherwise lanes would often wait for each other.

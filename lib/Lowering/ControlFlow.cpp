@@ -1,0 +1,176 @@
+// Branches and loops within a statement, for one lane or for many.
+
+#include "CopyEmitter.h"
+#include "mlir/Analysis/TopologicalSortUtils.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Transforms/RegionUtils.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+using namespace mlir::scop;
+
+/// The first arm of a choice between values, if lanes cannot share it.
+static bool isSlowPath(Block *block) {
+  auto branch = dyn_cast<scf::IfOp>(block->getParentOp());
+  return branch && branch.thenBlock() == block && branch.elseBlock() &&
+         !fitsInLanes(*block);
+}
+
+bool scop::canSkipSlowPaths(const Node &loop) {
+  bool hasSlowPath = false, isHarmless = !loop.getCalls().empty();
+  for (Operation *statement : loop.statements)
+    cast<StmtOp>(statement).getBody()->walk<WalkOrder::PreOrder>(
+        [&](Operation *op) {
+          if (isSlowPath(op->getBlock())) {
+            hasSlowPath = true;
+            return WalkResult::skip();
+          }
+          // After a skipped path values are wrong, so they must not reach
+          // memory.
+          if (auto access = dyn_cast<AccessOp>(op))
+            isHarmless &=
+                access.isCertain() &&
+                (!access.isWrite() || isa<ScalarOp>(access.getStorage()));
+          else
+            isHarmless &= isa<scf::IfOp>(op) || (op->getNumRegions() == 0 &&
+                                                 isPure(op) && !mayTrap(op));
+          return WalkResult::advance();
+        });
+  return hasSlowPath && isHarmless;
+}
+
+/// With one lane, inner branches and loops stay what they are.
+void CopyEmitter::emitControlFlow(Operation *op) {
+  llvm::SaveAndRestore inside(reusesLoads, false);
+  Operation *shell = op->cloneWithoutRegions();
+  shell->setOperands(lookupAll(op->getOperands()));
+  emitter.insert(shell);
+  for (auto [from, to] : llvm::zip(op->getRegions(), shell->getRegions())) {
+    for (Block &block : from) {
+      Block &twin = to.emplaceBlock();
+      values.map(&block, &twin);
+      for (BlockArgument argument : block.getArguments())
+        values.map(argument,
+                   twin.addArgument(argument.getType(), argument.getLoc()));
+    }
+    if (from.empty())
+      continue;
+    for (Block *block : getBlocksSortedByDominance(from)) {
+      Emitter::Scope scope(emitter, values.lookup(block));
+      emitOps(*block, {});
+    }
+  }
+  values.map(op->getResults(), shell->getResults());
+}
+
+/// Runs `arm` for one lane, and puts what it yields into that lane of
+/// `results`.
+SmallVector<Value> CopyEmitter::emitArmInLane(Block &arm, Value lane,
+                                              ValueRange results) {
+  CopyEmitter single(lowering, call, copy);
+  visitUsedValuesDefinedAbove(*arm.getParent(), [&](OpOperand *use) {
+    Value value = lookup(use->get());
+    if (isVector(value) && !isVector(use->get()))
+      value = vector::ExtractOp::create(emitter, value, OpFoldResult(lane));
+    single.values.map(use->get(), value);
+  });
+  llvm::SaveAndRestore oneLane(emitter.lanes, 1u);
+  single.emitOps(arm.without_terminator(), {});
+  SmallVector<Value> updated;
+  for (auto [value, all] :
+       llvm::zip(arm.getTerminator()->getOperands(), results))
+    updated.push_back(vector::InsertOp::create(emitter, single.lookup(value),
+                                               all, OpFoldResult(lane)));
+  return updated;
+}
+
+/// Returns what the arm yields, which is undefined in idle lanes.
+SmallVector<Value> CopyEmitter::emitArm(Block &arm, const Mask &mask) {
+  if (fitsInLanes(arm)) {
+    emitOps(arm.without_terminator(), mask);
+    return lookupAll(arm.getTerminator()->getOperands());
+  }
+  auto undefined = llvm::map_to_vector(
+      arm.getTerminator()->getOperandTypes(), [&](Type type) {
+        return emitter.getUndefined(emitter.getVectorType(type));
+      });
+  // Such arms are mostly the slow paths of libraries, so keep registers for the
+  // rest.
+  Value isTaken = LLVM::ExpectOp::create(
+      emitter, mask.any(emitter), emitter.constant(0, emitter.getI1Type()));
+  return emitter.when(isTaken, undefined, [&]() -> SmallVector<Value> {
+    Type index = emitter.getIndexType();
+    Value zero = emitter.constant(0, index), one = emitter.constant(1, index);
+    auto loop = scf::ForOp::create(
+        emitter, zero, emitter.constant(emitter.lanes, index), one, undefined,
+        [](OpBuilder &, Location, Value, ValueRange) {});
+    emitter.keepRolled(loop);
+    Emitter::Scope scope(emitter, loop.getBody());
+    Value lane = loop.getInductionVar();
+    Value runs = vector::ExtractOp::create(
+        emitter, emitter.broadcast(mask.active), OpFoldResult(lane));
+    SmallVector<Value> results(loop.getRegionIterArgs());
+    scf::YieldOp::create(emitter, emitter.when(runs, results, [&] {
+      return emitArmInLane(arm, lane, results);
+    }));
+    return loop.getResults();
+  });
+}
+
+/// Runs until the last lane is done. It carries which lanes still run, their
+/// arguments, and the results that the others left with.
+void CopyEmitter::emitDivergentLoop(scf::WhileOp loop, const Mask &mask) {
+  llvm::SaveAndRestore inside(reusesLoads, false);
+  Type bit = emitter.getI1Type();
+  SmallVector<Value> initial = {mask.active ? mask.active
+                                            : emitter.constant(1, bit)};
+  initial.append(lookupAll(loop.getInits()));
+  for (Type type : loop.getResultTypes())
+    initial.push_back(emitter.getUndefined(type));
+  for (Value &value : initial)
+    value = emitter.broadcast(value);
+  auto twin = scf::WhileOp::create(emitter, ValueRange(initial).getTypes(),
+                                   initial, nullptr, nullptr);
+  {
+    Emitter::Scope scope(emitter, twin.getBeforeBody());
+    Value goesOn = Mask{twin.getBeforeArguments().front(), false}.any(emitter);
+    scf::ConditionOp::create(emitter, goesOn, twin.getBeforeArguments());
+  }
+
+  Emitter::Scope scope(emitter, twin.getAfterBody());
+  ValueRange carried = twin.getAfterArguments();
+  Mask running{carried.front(), true};
+  values.map(loop.getBeforeArguments(), carried.drop_front());
+  emitOps(loop.getBeforeBody()->without_terminator(), running);
+  SmallVector<Value> forwarded = lookupAll(loop.getConditionOp().getArgs());
+  Mask staying =
+      running.narrow(emitter, lookup(loop.getConditionOp().getCondition()));
+  values.map(loop.getAfterArguments(), forwarded);
+  emitOps(loop.getAfterBody()->without_terminator(), staying);
+
+  SmallVector<Value> next = {staying.active};
+  for (Value value : lookupAll(loop.getYieldOp().getOperands()))
+    next.push_back(emitter.broadcast(value));
+  for (auto [now, before] :
+       llvm::zip(forwarded, carried.take_back(forwarded.size())))
+    next.push_back(emitter.select(running.active, now, before));
+  scf::YieldOp::create(emitter, next);
+  values.map(loop.getResults(), twin.getResults().take_back(forwarded.size()));
+}
+
+void CopyEmitter::emitPredicated(scf::IfOp branch, const Mask &mask) {
+  Value condition = lookup(branch.getCondition());
+  if (lowering.slowLanes && isSlowPath(branch.thenBlock())) {
+    lowering.slowLanes = emitter.binary<arith::OrIOp>(
+        lowering.slowLanes, emitter.both(mask.active, condition));
+    return values.map(branch.getResults(), emitArm(*branch.elseBlock(), mask));
+  }
+  SmallVector<Value> taken =
+      emitArm(*branch.thenBlock(), mask.narrow(emitter, condition));
+  if (!branch.elseBlock())
+    return;
+  SmallVector<Value> others = emitArm(
+      *branch.elseBlock(), mask.narrow(emitter, emitter.negate(condition)));
+  for (auto [result, a, b] : llvm::zip(branch.getResults(), taken, others))
+    values.map(result, emitter.select(condition, a, b));
+}
