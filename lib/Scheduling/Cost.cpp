@@ -46,8 +46,8 @@ using Leaves = SmallVector<const Plan *>;
 
 class Estimator {
 public:
-  Estimator(unsigned depth, const Target &target, bool llvmVectorizes)
-      : rootDepth(depth), target(target), llvmVectorizes(llvmVectorizes) {}
+  Estimator(unsigned depth, const Target &target, Code code)
+      : rootDepth(depth), target(target), code(code) {}
 
   double getArithmetic(ArrayRef<Plan> plans);
   double getMisses(ArrayRef<Plan> plans, unsigned depth, double cacheBytes,
@@ -64,7 +64,7 @@ private:
 
   unsigned rootDepth;
   const Target &target;
-  bool llvmVectorizes;
+  Code code;
   /// Of the loops from the root down to the plans being priced.
   SmallVector<LoopMarks> marks;
 };
@@ -178,6 +178,11 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
                        !work.walks[recurrence.walk].isContiguous(tile.vectorDim)
                    ? 24
                    : 8;
+    // A read that never was a scalar is one that LLVM could not keep in a
+    // register.
+    if (recurrence.walk >= 0 && code != Code::New && recurrence.accumulates &&
+        !AccessOp(work.walks[recurrence.walk].access).getOriginalAttr())
+      detour = 8;
     demand.latency = std::max(demand.latency, recurrence.latency + detour);
     demand.registers +=
         tile.getCopies(~Dims(0)) * getWidth(~Dims(0), recurrence.bits);
@@ -296,8 +301,9 @@ double Estimator::getArithmetic(ArrayRef<Plan> plans) {
   }
 
   double own = getLeafCycles(leaves, false);
-  if (llvmVectorizes && !marks.empty() && leaves.size() == plans.size() &&
-      marks.back().copies == 1 && llvm::all_of(leaves, suitsLLVM) &&
+  if (code != Code::ScalarOriginal && !marks.empty() &&
+      leaves.size() == plans.size() && marks.back().copies == 1 &&
+      llvm::all_of(leaves, suitsLLVM) &&
       llvm::all_of(marks, [](LoopMarks m) { return m.lanes == 1; }))
     own = std::min(own, getLeafCycles(leaves, true));
   return cycles + own;
@@ -417,8 +423,8 @@ double Estimator::getMisses(ArrayRef<Plan> plans, unsigned depth,
 }
 
 double scop::estimateCycles(ArrayRef<Plan> plans, unsigned depth,
-                            const Target &target, bool llvmVectorizes) {
-  Estimator estimator(depth, target, llvmVectorizes);
+                            const Target &target, Code code) {
+  Estimator estimator(depth, target, code);
   double arithmetic = estimator.getArithmetic(plans);
   double memory =
       estimator.getMisses(plans, depth, target.l1Bytes, lineBytes / 2) /

@@ -105,10 +105,13 @@ std::vector<Plan> nestAsWritten(std::vector<Item> items);
 /// A single loop around `body`, whose leaves have placed it.
 std::vector<Plan> wrapInLoop(std::vector<Plan> body, LoopMarks marks = {});
 
+/// What a plan stands for. The original code keeps in memory what it had there,
+/// and may have something that stops LLVM's vectorizer.
+enum class Code { New, Original, ScalarOriginal };
+
 /// The cycles that `plans` take, under `depth` loops that the caller placed.
-/// `llvmVectorizes` says whether to count on that for plain innermost loops.
 double estimateCycles(ArrayRef<Plan> plans, unsigned depth,
-                      const Target &target, bool llvmVectorizes = true);
+                      const Target &target, Code code = Code::New);
 
 /// Makes `plans` the region's schedule, with its packing and its accumulators.
 void applyPlans(Model &model, ArrayRef<Plan> plans, const Target &target);

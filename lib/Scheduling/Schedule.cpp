@@ -162,7 +162,9 @@ Attempt::Attempt(Model &model, const Target &target, bool useThreads,
   best = planBest(*problem);
   speedUp =
       estimateCycles(nestAsWritten(problem->items), 0, target,
-                     llvmVectorizes && !reloadsInvariants(model.getRegion())) /
+                     llvmVectorizes && !reloadsInvariants(model.getRegion())
+                         ? Code::Original
+                         : Code::ScalarOriginal) /
       best.cycles;
 }
 
