@@ -242,7 +242,7 @@ double Estimator::getLeafCycles(ArrayRef<const Plan *> leaves,
 
 double Estimator::getPackCycles(const Plan &leaf) const {
   const Item &item = *leaf.item;
-  double lanes = target.vectorBits / item.work->bits, cycles = 0;
+  double lanes = double(target.vectorBits) / item.work->bits, cycles = 0;
   for (const Pack &pack : leaf.packs) {
     Dims dims = 0;
     double perElement = 0;

@@ -75,7 +75,7 @@ static double getRowLength(const Workload &work, unsigned dim) {
     int64_t step = std::abs(walk.getStride(dim).value_or(0));
     for (std::optional<int64_t> stride : walk.strides)
       if (step != 0 && stride && *stride > step && *stride % step == 0)
-        length = std::min<double>(length, *stride / step);
+        length = std::min(length, double(*stride) / step);
   }
   return length;
 }

@@ -287,7 +287,7 @@ void TileSearch::tryPanels(Shape shape) {
       inner *= heaviest.getTrips(loop.id);
   double bytes = heaviest.work->bits / 8.0;
   double length = std::min(
-      target.l2Bytes / 8 / (shape.lanes * shape.vectors * bytes), 512.0);
+      target.l2Bytes / 8.0 / (shape.lanes * shape.vectors * bytes), 512.0);
   if (blockable) {
     double each = inner / heaviest.getTrips(*blockable);
     int64_t strip = std::max(length / each, 1.0);
@@ -296,7 +296,7 @@ void TileSearch::tryPanels(Shape shape) {
       inner = strip * each;
     }
   }
-  int64_t rows = target.l2Bytes / 2 / (inner * bytes);
+  int64_t rows = target.l2Bytes / 2.0 / (inner * bytes);
   // Threads share out the blocks of rows, so they need more of them.
   if (problem.setting->useThreads)
     rows /= 2;

@@ -133,7 +133,7 @@ Sequence scop::planTimeTiles(const Problem &problem, Planner planStep) {
     // A smaller grid stays in the cache anyway.
     whole.minExtent = std::max<int64_t>(
         whole.minExtent, std::pow(problem.setting->target.l2Bytes / 4.0 /
-                                      (heaviest.work->bits / 8),
+                                      (heaviest.work->bits / 8.0),
                                   1.0 / gridDepth));
     best.consider(std::move(whole));
   }
