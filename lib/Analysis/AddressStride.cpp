@@ -32,12 +32,15 @@ Slopes::Slope Slopes::compute(Value value) {
   if (!statement.getCode().isAncestor(value.getParentRegion()))
     return 0;
   if (auto argument = dyn_cast<BlockArgument>(value))
-    return argument.getOwner() == statement.getBody() ? Slope(argument.getArgNumber() == dim)
-                                                      : std::nullopt;
+    return argument.getOwner() == statement.getBody()
+               ? Slope(argument.getArgNumber() == dim)
+               : std::nullopt;
   Operation *op = value.getDefiningOp();
   if (auto read = dyn_cast<ReadOp>(op); read && !read.getAddress()) {
-    bool moves = !read.getRelationAttr() ||
-                 !model.parse(read.getRelationAttr()).involves_dims(isl::dim::in, dim, 1).is_false();
+    bool moves =
+        !read.getRelationAttr() || !model.parse(read.getRelationAttr())
+                                        .involves_dims(isl::dim::in, dim, 1)
+                                        .is_false();
     return moves ? std::nullopt : Slope(0);
   }
   SmallVector<uint64_t> slopes;
@@ -52,15 +55,17 @@ Slopes::Slope Slopes::compute(Value value) {
     return 0;
   if (isa<LLVM::AddOp, arith::AddIOp>(op))
     return slopes[0] + slopes[1];
-  if (isa<LLVM::SExtOp, LLVM::ZExtOp, LLVM::TruncOp, arith::ExtSIOp, arith::ExtUIOp,
-          arith::TruncIOp, arith::IndexCastOp>(op))
+  if (isa<LLVM::SExtOp, LLVM::ZExtOp, LLVM::TruncOp, arith::ExtSIOp,
+          arith::ExtUIOp, arith::TruncIOp, arith::IndexCastOp>(op))
     return slopes[0];
   if (APInt factor; isa<LLVM::MulOp, arith::MulIOp>(op) &&
                     matchPattern(op->getOperand(1), m_ConstantInt(&factor)))
     return slopes[0] * factor.getLimitedValue();
   auto step = dyn_cast<LLVM::GEPOp>(op);
   if (step && step.getIndices().size() == 1)
-    return slopes[0] + (slopes.size() > 1 ? slopes[1] * getByteSize(op, step.getElemType()) : 0);
+    return slopes[0] + (slopes.size() > 1
+                            ? slopes[1] * getByteSize(op, step.getElemType())
+                            : 0);
   return std::nullopt;
 }
 

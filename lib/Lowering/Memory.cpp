@@ -279,9 +279,10 @@ void Transfer::store(Value value) {
 
 /// Calls `transfer` with one run of memory if the active lanes point into one,
 /// and otherwise with `address`.
-static SmallVector<Value> tryAsRun(Emitter &emitter, const Address &address, Type type,
-                                   const Mask &mask, ArrayRef<Value> undefined,
-                                   function_ref<SmallVector<Value>(const Address &)> transfer) {
+static SmallVector<Value>
+tryAsRun(Emitter &emitter, const Address &address, Type type, const Mask &mask,
+         ArrayRef<Value> undefined,
+         function_ref<SmallVector<Value>(const Address &)> transfer) {
   if (!address.seemsContiguous || !isVector(address.pointer))
     return transfer(address);
   // Idle lanes may hold poison.
@@ -290,11 +291,14 @@ static SmallVector<Value> tryAsRun(Emitter &emitter, const Address &address, Typ
               getByteSize(emitter.getInsertionBlock()->getParentOp(), type)};
   Index offsets;
   offsets.laneStep = run.laneBytes.constant;
-  Value differs = LLVM::ICmpOp::create(emitter, LLVM::ICmpPredicate::ne, pointers,
-                                       offsetPointer(emitter, run.pointer, offsets));
-  Value isScattered = LLVM::ExpectOp::create(emitter, mask.narrow(emitter, differs).any(emitter),
-                                             emitter.constant(0, emitter.getI1Type()));
-  SmallVector<Value> adjacent = emitter.when(emitter.negate(isScattered), undefined, [&] { return transfer(run); });
+  Value differs =
+      LLVM::ICmpOp::create(emitter, LLVM::ICmpPredicate::ne, pointers,
+                           offsetPointer(emitter, run.pointer, offsets));
+  Value isScattered = LLVM::ExpectOp::create(
+      emitter, mask.narrow(emitter, differs).any(emitter),
+      emitter.constant(0, emitter.getI1Type()));
+  SmallVector<Value> adjacent = emitter.when(
+      emitter.negate(isScattered), undefined, [&] { return transfer(run); });
   return emitter.when(isScattered, adjacent, [&] { return transfer(address); });
 }
 
@@ -303,9 +307,11 @@ Value scop::load(Emitter &emitter, const Layout &layout, const Address &address,
   if (!address.seemsContiguous)
     return Transfer(emitter, layout, address, type, mask).load();
   Value undefined = emitter.getUndefined(emitter.getVectorType(type));
-  return tryAsRun(emitter, address, type, mask, undefined, [&](const Address &where) {
-    return SmallVector<Value>{Transfer(emitter, layout, where, type, mask).load()};
-  })[0];
+  return tryAsRun(emitter, address, type, mask, undefined,
+                  [&](const Address &where) {
+                    return SmallVector<Value>{
+                        Transfer(emitter, layout, where, type, mask).load()};
+                  })[0];
 }
 
 void scop::store(Emitter &emitter, const Layout &layout, const Address &address,

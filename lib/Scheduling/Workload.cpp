@@ -18,7 +18,8 @@ std::optional<int64_t> Walk::getStride(int dim) const {
   if (!(dims & dimBit(dim)))
     return 0;
   if (factors.empty())
-    return contiguousDims & dimBit(dim) ? std::optional(elementBytes) : std::nullopt;
+    return contiguousDims & dimBit(dim) ? std::optional(elementBytes)
+                                        : std::nullopt;
   int64_t bytes = 0;
   for (auto [row, stride] : llvm::zip(factors, strides)) {
     int64_t term = 0;

@@ -8,8 +8,8 @@
 namespace mlir::scop {
 
 /// The domain dimensions along which the address of `access` goes to the next
-/// element, as `j` does in `a[row[i] * n + j]`. It is a guess, since it takes no
-/// narrow integer to wrap.
+/// element, as `j` does in `a[row[i] * n + j]`. It is a guess, since it takes
+/// no narrow integer to wrap.
 SmallVector<unsigned> guessContiguousDims(Model &model, AccessOp access);
 
 } // namespace mlir::scop
