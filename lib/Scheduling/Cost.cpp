@@ -338,6 +338,10 @@ static double getFootprint(const Walk &walk, ArrayRef<double> extents,
     else
       runs *= span;
   }
+  // A divided dimension is taken to alternate, as the planes of a time loop do.
+  for (auto [dim, extent] : llvm::enumerate(extents))
+    if (walk.irregularDims & dimBit(dim))
+      runs *= std::min(extent, 2.0);
   return std::min(runs *
                       (std::max(run + lineBytes / 4, lineBytes) + startBytes),
                   points * (lineBytes + startBytes));

@@ -91,7 +91,7 @@ Sequence scop::planTimeTiles(const Problem &problem, Planner planStep) {
       llvm::any_of(heaviest.work->walks,
                    [&](const Walk &walk) {
                      return AccessOp(walk.access).isWrite() &&
-                            (walk.dims & timeBit);
+                            (walk.dims & ~walk.irregularDims & timeBit);
                    }) ||
       problem.isParallel(time))
     return {};

@@ -17,7 +17,7 @@ using Kind = Task::Kind;
 std::optional<int64_t> Walk::getStride(int dim) const {
   if (!(dims & dimBit(dim)))
     return 0;
-  if (factors.empty())
+  if (factors.empty() || (irregularDims & dimBit(dim)))
     return contiguousDims & dimBit(dim) ? std::optional(elementBytes)
                                         : std::nullopt;
   int64_t bytes = 0;
@@ -61,7 +61,7 @@ static Walk describeWalk(Model &model, AccessOp access, Dims addressDims) {
   unsigned rank = getDomainRank(relation);
   bool isLinear = true;
   relation.as_pw_multi_aff().foreach_piece([&](isl::set, isl::multi_aff piece) {
-    isLinear &= walk.factors.empty() && !piece.involves_locals().is_true();
+    isLinear &= walk.factors.empty();
     for (unsigned i = 0; i < storage.getRank(); ++i) {
       isl::aff subscript = piece.at(i);
       walk.offsets.push_back(toInteger(subscript.constant_val()).value_or(0));
@@ -72,6 +72,12 @@ static Walk describeWalk(Model &model, AccessOp access, Dims addressDims) {
                           .value_or(0));
         if (isl_aff_involves_dims(subscript.get(), isl_dim_in, dim, 1))
           walk.dims |= dimBit(dim);
+        isl::aff divisions = isl::manage(
+            isl_aff_set_coefficient_si(subscript.copy(), isl_dim_in, dim, 0));
+        if (isl_aff_involves_dims(divisions.get(), isl_dim_in, dim, 1)) {
+          walk.irregularDims |= dimBit(dim);
+          row.back() = 0;
+        }
       }
     }
     return isl::stat::ok();

@@ -23,6 +23,8 @@ struct Walk {
   /// Bytes per subscript; empty where they are known only at run time.
   SmallVector<std::optional<int64_t>> strides;
   Dims dims = 0;
+  /// Those that a subscript divides; they have no factors.
+  Dims irregularDims = 0;
   /// For a computed address, those along which it goes to the next element.
   Dims contiguousDims = 0;
   /// The dimensions along which the next instance reads this element too.
