@@ -153,7 +153,11 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
         transfers += count * width * gap * 2;
         demand.slots += count * width * gap;
       } else if (tile.lanes >= transposedColumns && walk.isStreamed(innerDim)) {
-        transfers += count * tile.lanes / transposedColumns;
+        // Past a few dozen rows at once, addresses spill and prefetchers give
+        // up.
+        double crowding =
+            std::max(1.0, tile.getCopies(task.dims) * tile.lanes / 32);
+        transfers += count * tile.lanes / transposedColumns * crowding;
         demand.slots += count * (tile.lanes / transposedColumns + 2 * width);
       } else {
         transfers += count * tile.lanes;

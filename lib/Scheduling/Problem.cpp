@@ -253,11 +253,11 @@ bool Problem::sharesIterations() const {
   return true;
 }
 
-Direction Problem::getDirection(unsigned loop) const {
-  auto [entry, isNew] = directions.try_emplace(loop);
-  Direction &direction = entry->second;
+Motion Problem::getMotion(unsigned loop) const {
+  auto [entry, isNew] = motions.try_emplace(loop);
+  Motion &motion = entry->second;
   if (!isNew)
-    return direction;
+    return motion;
   for (const Edge &edge : edges) {
     auto meets = [&](auto relate) {
       return !edge.pairs
@@ -266,10 +266,10 @@ Direction Problem::getDirection(unsigned loop) const {
                                        items[edge.to].find(loop)->counter))
                   .is_true();
     };
-    direction.rises = direction.rises || meets(isl_pw_aff_lt_map);
-    direction.falls = direction.falls || meets(isl_pw_aff_gt_map);
+    motion.rises = motion.rises || meets(isl_pw_aff_lt_map);
+    motion.falls = motion.falls || meets(isl_pw_aff_gt_map);
   }
-  return direction;
+  return motion;
 }
 
 static bool uses(const Item &item, ArrayRef<StmtOp> statements) {
@@ -295,7 +295,7 @@ bool Problem::canPlace(unsigned loop) const {
     for (const Item &item : items)
       if (isOpen(privacy, item) && !llvm::is_contained(privacy.loops, loop))
         return false;
-  return !getDirection(loop).falls;
+  return !getMotion(loop).falls;
 }
 
 bool Problem::isParallel(unsigned loop) const {
@@ -304,7 +304,7 @@ bool Problem::isParallel(unsigned loop) const {
       if (uses(item, privacy.writers) &&
           !llvm::is_contained(privacy.loops, loop))
         return false;
-  return canPlace(loop) && !getDirection(loop).rises;
+  return canPlace(loop) && !getMotion(loop).rises;
 }
 
 int64_t Problem::getOrigin(unsigned loop) const {

@@ -36,7 +36,7 @@ struct Edge {
 };
 
 /// How the counter of a loop can change along the edges.
-struct Direction {
+struct Motion {
   bool rises = false, falls = false;
 };
 
@@ -61,7 +61,7 @@ struct Problem {
   /// them that any does. Otherwise lanes would often wait for each other.
   bool sharesIterations() const;
 
-  Direction getDirection(unsigned loop) const;
+  Motion getMotion(unsigned loop) const;
   /// Whether the loop, or its strips, can go outside the other loops.
   bool canPlace(unsigned loop) const;
   /// Whether it can carry marks there.
@@ -80,8 +80,8 @@ struct Problem {
 
   Sequence price(std::vector<Plan> plans) const;
 
-  /// Caches `getDirection`.
-  mutable std::map<unsigned, Direction> directions = {};
+  /// Caches `getMotion`.
+  mutable std::map<unsigned, Motion> motions = {};
 };
 
 /// The loops as the source nests them.

@@ -86,7 +86,7 @@ Sequence scop::planWavefront(const Problem &problem) {
       item.loops[1].counter = item.loops[1].counter.add(item.loops[0].counter);
       item.loops[1].isParallelAsWritten = false;
     }
-    skewed.directions.clear();
+    skewed.motions.clear();
     if (!skewed.canPlace(front) || !skewed.place(front).isParallel(row))
       continue;
 
