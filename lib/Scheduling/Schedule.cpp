@@ -4,6 +4,7 @@
 #include "Problem.h"
 #include "ScopDialect/Scheduling/Passes.h"
 #include "Strips.h"
+#include "Thresholds.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Remarks.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
@@ -21,50 +22,6 @@ using namespace mlir::scop;
 static constexpr double minSpeedUp = 1.3;
 /// Expansion costs memory, and its estimates count too few misses.
 static constexpr double minExpansionGain = 1.5;
-/// Instances below which the test and the edges of tiles eat the gain.
-static constexpr int64_t minInstances = 2048;
-/// A tile needs so many iterations of each marked loop to do any good.
-static constexpr int64_t minTileTrips = 4;
-
-/// What packing an element costs, in instances of a tile at full speed.
-static constexpr double packingCost = 96;
-
-/// Makes the region run its original code unless `points` has `count` of them.
-/// The check goes as early as it can, as small calls are the ones in a hurry.
-static void requireVolume(Model &model, const isl::set &points, int64_t count) {
-  Block &body = model.getRegion().getBody();
-  SmallVector<std::string> names = getParamNames(points);
-  if (names.empty())
-    return;
-  OpBuilder builder = OpBuilder::atBlockBegin(&body);
-  for (ParamOp param : body.getOps<ParamOp>())
-    if (llvm::is_contained(names, param.getName()))
-      builder.setInsertionPointAfter(param);
-  while (isa<RequireVolumeOp>(*builder.getInsertionPoint()))
-    builder.setInsertionPointAfter(&*builder.getInsertionPoint());
-  RequireVolumeOp::create(builder, model.getRegion().getLoc(),
-                          model.getAttr(withName(points, "")), count);
-}
-
-/// The dimensions that `work` has across lanes, and jammed if it packs or if
-/// `countsAllJammed`.
-static Dims getMarkedDims(ArrayRef<Plan> plans, const Workload *work,
-                          bool countsAllJammed,
-                          SmallVector<LoopMarks> marks = {}) {
-  Dims dims = 0;
-  for (const Plan &plan : plans) {
-    if (plan.item && plan.item->work == work)
-      for (auto [step, mark] : llvm::zip(plan.item->steps, marks))
-        if (mark.lanes > 1 ||
-            (mark.copies > 1 && (countsAllJammed || !plan.packs.empty())))
-          dims |= dimBit(step.loop.dim);
-    marks.push_back(plan.marks);
-    dims |= getMarkedDims(plan.children, work, countsAllJammed, marks);
-    marks.pop_back();
-  }
-  return dims;
-}
-
 /// The instances of the heaviest statement, with those of equally deep ones
 /// that take its place for other values of the parameters.
 static isl::set getWork(Model &model, const Problem &problem) {
@@ -90,31 +47,6 @@ static bool hidesItsWork(const Problem &problem) {
              return loop && item.work->statement->isAncestor(loop);
            });
   });
-}
-
-static void addThresholds(Model &model, const isl::set &domain,
-                          const Item &heaviest, const Sequence &best,
-                          double speedUp) {
-  if (!domain.is_bounded().is_true())
-    return;
-  requireVolume(model, domain, minInstances);
-  unsigned rank = getRank(domain);
-  Dims tiled = getMarkedDims(best.plans, heaviest.work, false);
-  for (unsigned dim = 0; dim < rank; ++dim) {
-    int64_t least = tiled & dimBit(dim) ? minTileTrips : 0;
-    // Copies pay only if they are reused, and the faster the original, the more
-    // so.
-    if (int64_t reuse = std::min(packingCost / speedUp, 24.0);
-        reuse > minTileTrips && llvm::is_contained(best.techniques, "packed"))
-      least = reuse;
-    if (dim + 1 == rank)
-      least = std::max(least, best.minExtent);
-    if (least > 0 && heaviest.extents[dim] >= least)
-      requireVolume(model,
-                    domain.project_out(isl::dim::set, dim + 1, rank - dim - 1)
-                        .project_out(isl::dim::set, 0, dim),
-                    least);
-  }
 }
 
 /// Whether the original loops read their bounds or bases from memory that they

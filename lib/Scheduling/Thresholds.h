@@ -1,0 +1,25 @@
+// The sizes and strides at which a plan pays, as parts of the run-time test.
+
+#ifndef SCOP_SCHEDULING_THRESHOLDS_H
+#define SCOP_SCHEDULING_THRESHOLDS_H
+
+#include "Plan.h"
+
+namespace mlir::scop {
+
+/// Instances below which the test and the edges of tiles eat the gain.
+inline constexpr int64_t minInstances = 2048;
+
+/// The dimensions that `work` has across lanes, and jammed if it packs or if
+/// `countsAllJammed`.
+Dims getMarkedDims(ArrayRef<Plan> plans, const Workload *work,
+                   bool countsAllJammed, SmallVector<LoopMarks> marks = {});
+
+/// Makes the region run its original code where `best` would not beat it.
+/// `domain` holds the instances of `heaviest`, in the source's dimensions.
+void addThresholds(Model &model, const isl::set &domain, const Item &heaviest,
+                   const Sequence &best, double speedUp);
+
+} // namespace mlir::scop
+
+#endif
