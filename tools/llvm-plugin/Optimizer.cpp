@@ -21,6 +21,10 @@ using namespace mlir;
 using namespace mlir::scop;
 using namespace mlir::scop::plugin;
 
+static bool hasVector(llvm::Type *type) {
+  return type->isVectorTy() || llvm::any_of(type->subtypes(), hasVector);
+}
+
 /// Rewires the way into the nest, and returns the call of the gate, if any:
 ///   if (gate(...) && fast(...)) goto exit; else goto original;
 static llvm::CallInst *callBeforeNest(const Outlined &nest,
@@ -131,6 +135,9 @@ void Optimizer::install(llvm::Function &function, ArrayRef<Outlined> nests,
     llvm::Function *gate = exported.byName.lookup(nest.gateName);
     llvm::Function *fast = exported.byName.lookup(nest.fastName);
     fast->addFnAttr(llvm::Attribute::NoInline);
+    // This decides in which registers vectors are passed, and `fast` has none.
+    if (hasVector(fast->getFunctionType()))
+      function.removeFnAttr("min-legal-vector-width");
     llvm::CallInst *call = callBeforeNest(nest, gate, fast);
     llvm::InlineFunctionInfo info;
     if (call && llvm::InlineFunction(*call, info).isSuccess()) {

@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum { capacity = 1 << 18 };
-static double memory[3][capacity];
+static _Alignas(64) double memory[3][capacity];
 
 typedef void Kernel(int n, int m, void *a, void *b, void *c);
 typedef enum { Doubles, Floats, Specials, Bytes } Data;
