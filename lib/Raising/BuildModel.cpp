@@ -10,6 +10,8 @@ using namespace mlir::scop::raising;
 static constexpr unsigned maxStatements = 48;
 static constexpr unsigned maxParameters = 12;
 static constexpr unsigned maxAccesses = 400;
+/// The run-time test grows with the square of the number of arrays.
+static constexpr unsigned maxAliasTests = 1200;
 
 static LogicalResult checkLimit(Nest &nest, size_t count, unsigned limit,
                                 StringRef what) {
@@ -53,8 +55,10 @@ static LogicalResult fill(Nest &nest, Model &model, unsigned minDepth) {
   Arrays arrays(nest, model, setUp, domains, hoister);
   Liveness liveness(nest, domains, hoister, arrays);
   if (nest.refusal || failed(arrays.declare()) ||
-      failed(
-          checkLimit(nest, count<ParamOp>(nest), maxParameters, "parameters")))
+      failed(checkLimit(nest, count<ParamOp>(nest), maxParameters,
+                        "parameters")) ||
+      failed(checkLimit(nest, count<RequireDisjointOp>(nest), maxAliasTests,
+                        "pairs of arrays that may overlap")))
     return failure();
   emitStatements(nest, model, setUp, domains, arrays, liveness);
   setUp.emitRangeChecks();
