@@ -20,9 +20,9 @@ from program import (
     walk,
 )
 
-MAX_SIZE = 80
+MAX_SIZE = 270
 _NUM_CALLS = 14
-_MAX_INSTANCES = 700_000
+_MAX_INSTANCES = 3_000_000
 _MAX_ELEMENTS = 150_000
 
 # The least and the greatest value of each counter and size.
@@ -112,8 +112,10 @@ def make_calls(kernel: Kernel) -> list[str]:
 def _make_call(kernel: Kernel, index: int) -> str:
     # Streams of their own keep a call much the same while a kernel is being reduced.
     rng = random.Random(f"sizes {kernel.seed} {index}")
-    pools = (range(33, MAX_SIZE + 1), (0, 1, 2, 3, 5), (7, 8, 9, 15, 16, 17, 31, 32, 33, 64, 65))
-    weights = (1, 0, 0) if index < 4 else (3, 2, 3)
+    edges = (7, 8, 9, 15, 16, 17, 31, 32, 33, 64, 65)
+    pools = (range(129, MAX_SIZE + 1), range(33, 81), (0, 1, 2, 3, 5), edges)
+    # The first calls fill register tiles and blocks, and are large enough for threads.
+    weights = (1, 0, 0, 0) if index < 2 else (0, 1, 0, 0) if index < 4 else (0, 3, 2, 3)
     sizes = [rng.choice(pool) for pool in rng.choices(pools, weights, k=len(PARAMETERS))]
     while True:
         footprint = _measure(kernel, sizes)
@@ -143,7 +145,9 @@ def _make_call(kernel: Kernel, index: int) -> str:
             buffers.append((array.type, span))
         extents = shape if array.layout == "strided" else pitches
         views += [buffer, start, array.rank, *extents, *strides]
-    fenced = [f"{type_} {count} {rng.choice('eeb')}" for type_, count in buffers]
+    fenced = [
+        f"{type_} {count} {rng.choice('eeb')} {rng.choice('rrs')}" for type_, count in buffers
+    ]
     return " ".join(map(str, [*sizes, len(buffers), *fenced, *views]))
 
 
@@ -156,5 +160,6 @@ def _choose_pitches(
     if array.layout == "identity":
         return shape
     if overlaps_rows and array.layout in ("flat", "struct", "rows") and rng.random() < 0.7:
-        return [shape[0], *(rng.choice((0, 1, n // 2, max(n - 1, 0))) for n in shape[1:])]
+        least = int(any(isinstance(n, Element) and n.is_folded for n in walk(kernel.body)))
+        return [shape[0], *(max(rng.choice((0, 1, n // 2, n - 1)), least) for n in shape[1:])]
     return [shape[0], *(max(n, 1) + rng.choice((0, 0, 1, 5)) for n in shape[1:])]

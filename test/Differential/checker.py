@@ -9,15 +9,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from calls import make_calls
-from pipelines import reference_pipeline
 from print_c import print_c
 from print_mlir import print_mlir
 from program import Kernel
 
 HARNESS_SOURCE = Path(__file__).resolve().parent / "Inputs" / "harness.c"
-_COMPILE_SECONDS = 120
-_RUN_SECONDS = 30
-_TIMED_OUT = 124
+# Of processor time, so that a busy machine makes no failures.
+_COMPILE_SECONDS = 30
+_RUN_SECONDS = 15
+_THREADS = "OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive"
 _TEST_REPORT = re.compile(r"^scop: .*: (\d+) of (\d+) run-time tests passed$", re.MULTILINE)
 
 
@@ -44,8 +44,9 @@ def count_tests(report: str) -> tuple[int, int]:
 
 
 def run_shell(command: str, stdin: str, seconds: int) -> subprocess.CompletedProcess[str]:
-    """Run a pipe, which fails if any stage does. `timeout` ends every stage if it hangs."""
-    shell = ["timeout", str(seconds), "bash", "-o", "pipefail", "-c", command]
+    """Run a pipe, which fails if any stage does. A stage is killed once it has used its time."""
+    limited = f"ulimit -t {seconds} -c 0; {command}"
+    shell = ["timeout", str(60 * seconds), "bash", "-o", "pipefail", "-c", limited]
     return subprocess.run(
         shell, input=stdin, capture_output=True, text=True, errors="replace", check=False
     )
@@ -60,9 +61,10 @@ class Checker:
         self._expected: dict[Kernel, tuple[list[str], list[str]]] = {}
         subprocess.run(["clang-22", "-O2", HARNESS_SOURCE, "-o", self._harness], check=True)
 
-    def prepare(self, kernels: list[Kernel]) -> None:
+    def prepare(self, kernels: list[Kernel], reference: str) -> None:
         """Run the reference on kernels of one language, before they are checked."""
-        built = self._build(kernels, reference_pipeline(kernels[0].language))
+        self._expected.clear()
+        built = self._build(kernels, reference)
         if built.returncode != 0:
             raise SystemExit(f"the generator made an invalid program:\n{built.stderr}")
         for kernel in kernels:
@@ -77,7 +79,7 @@ class Checker:
         built = self._build(kernels, pipeline)
         if built.returncode == 0:
             return [self._compare(kernel) for kernel in kernels]
-        failure = "compiler hung" if built.returncode == _TIMED_OUT else "compiler failed"
+        failure = "compiler failed or hung"
         outcomes = [Outcome(kernels[0], failure, built.stderr[:4000])]
         if len(kernels) == 1:
             return outcomes
@@ -95,7 +97,7 @@ class Checker:
 
     def _run(self, kernel: Kernel, calls: list[str]) -> subprocess.CompletedProcess[str]:
         command = shlex.join([str(self._harness), str(self._directory / "kernels.so"), kernel.name])
-        return run_shell(command, "\n".join(calls), _RUN_SECONDS)
+        return run_shell(f"{_THREADS} {command}", "\n".join(calls), _RUN_SECONDS)
 
     def _compare(self, kernel: Kernel) -> Outcome:
         calls, expected = self._expected[kernel]
@@ -103,8 +105,8 @@ class Checker:
         actual = done.stdout.splitlines()
         for index, call in enumerate(calls):
             if index == len(actual):
-                failure = "program hung" if done.returncode == _TIMED_OUT else "program crashed"
-                return Outcome(kernel, failure, f"call: {call}\nstatus {done.returncode}")
+                details = f"call: {call}\nstatus {done.returncode}"
+                return Outcome(kernel, "program crashed or hung", details)
             if actual[index] != expected[index]:
                 details = f"call: {call}\nexpected {expected[index]}\nactual   {actual[index]}"
                 return Outcome(kernel, "wrong bits", details)

@@ -9,12 +9,12 @@ from program import (
     NUM_ARRAYS,
     Affine,
     Array,
+    Compare,
     Constant,
     Counter,
     Divided,
     Element,
     Expression,
-    Less,
     Loop,
     Operation,
     Scalar,
@@ -98,6 +98,10 @@ class Expressions:
         order = [*loops, *self.rng.sample(others, len(others))][: array.rank]
         subscripts = [self._subscript(loop, scope) for loop in order]
         subscripts += [Affine((), self.rng.randrange(3)) for _ in range(array.rank - len(order))]
+        row = subscripts[0]
+        can_fold = (array.layout, array.rank) == ("flat", 2) and isinstance(row, Affine)
+        if can_fold and self.is_disturbed() and self.rng.random() < 0.3:
+            return Element(array, (row + 1, subscripts[1]), is_folded=True)
         return Element(array, tuple(subscripts))
 
     def shifted(self, loop: Loop) -> Affine:
@@ -114,9 +118,18 @@ class Expressions:
         """Scale a float down, so that feeding it back does not soon overflow."""
         return apply("*", Constant(value.type, 1 / 64), value) if is_float(value.type) else value
 
-    def comparison(self, scope: Scope) -> Less:
+    def comparison(self, scope: Scope) -> Compare:
         type_ = self.pick_type()
-        return Less(self.read(type_, scope), self.value(type_, scope, 0))
+        if self.rng.random() < 0.4:
+            return Compare(self.read(type_, scope), Constant(type_, 0), "!=")
+        return Compare(self.read(type_, scope), self.value(type_, scope, 0))
+
+    def rare_comparison(self, scope: Scope) -> Compare:
+        """Return a test that holds for about one element in 32."""
+        value = self.read(self.pick_type(), scope)
+        if is_float(value.type):
+            return Compare(value, Constant(value.type, -0.9375))
+        return Compare(apply("&", value, Constant(value.type, 31)), Constant(value.type, 1))
 
     def read(self, type_: Type, scope: Scope) -> Expression:
         """Return an element, which most often moves with the innermost loop."""

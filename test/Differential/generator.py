@@ -13,13 +13,15 @@ from program import (
     Affine,
     Array,
     Assign,
+    Compare,
     Constant,
+    Counter,
     Divided,
     Element,
     Expression,
     If,
+    Jump,
     Kernel,
-    Less,
     Loop,
     Scalar,
     Statement,
@@ -28,7 +30,10 @@ from program import (
     is_float,
 )
 
-_STYLES = {"c": ("int", "int", "long", "unsigned", "size_t"), "mlir": ("affine", "scf")}
+_STYLES = {
+    "c": ("int", "int", "long", "unsigned", "size_t"),
+    "mlir": ("affine", "affine", "scf", "scf", "linalg"),
+}
 _LAYOUTS = {
     "c": ("flat", "flat", "flat", "vla", "vla", "fixed", "struct", "rows"),
     "mlir": ("identity", "strided"),
@@ -43,12 +48,15 @@ def generate(seed: int, language: str) -> Kernel:
     rng = random.Random(f"{language} {seed}")
     layouts = rng.sample(_LAYOUTS[language], rng.choice((1, 1, 2)))
     values = Expressions(rng, layouts)
-    nests = _Nests(rng, values)
+    nests = _Nests(rng, values, can_jump=language == "c")
 
     scalars = [nests.new_scalar(values.pick_type()) for _ in range(rng.choice((0, 0, 0, 1, 2)))]
     body: Block = [Assign(s, values.constant(s.type), declares=True) for s in scalars]
+    style = rng.choice(_STYLES[language])
+    # Only updates are perfect nests, which linalg needs.
+    make_nest = nests.update if style == "linalg" else nests.any_nest
     for _ in range(rng.choice((1, 1, 1, 2, 2, 3))):
-        body += nests.any_nest(Scope().knowing(*scalars))
+        body += make_nest(Scope().knowing(*scalars))
 
     arrays = list(values.arrays)
     while len(arrays) < NUM_ARRAYS:
@@ -57,7 +65,7 @@ def generate(seed: int, language: str) -> Kernel:
     for index, scalar in enumerate(scalars):
         out = arrays[-1 if is_float(scalar.type) else -2]
         body.append(Assign(Element(out, (Affine((), index),)), convert(scalar, out.type)))
-    return Kernel(seed, language, rng.choice(_STYLES[language]), tuple(arrays), tuple(body))
+    return Kernel(seed, language, style, tuple(arrays), tuple(body))
 
 
 def _nest(loops: tuple[Loop, ...], body: Block) -> Block:
@@ -67,7 +75,8 @@ def _nest(loops: tuple[Loop, ...], body: Block) -> Block:
 
 
 class _Nests:
-    def __init__(self, rng: random.Random, values: Expressions) -> None:
+    def __init__(self, rng: random.Random, values: Expressions, *, can_jump: bool) -> None:
+        self._can_jump = can_jump
         self._rng = rng
         self._values = values
         self._numbers = itertools.count()
@@ -76,8 +85,16 @@ class _Nests:
         return Scalar(type_, f"s{next(self._numbers)}")
 
     def any_nest(self, scope: Scope) -> Block:
-        shapes = (self._reduction, self._update, self._stencil, self._factorization, self._free)
-        return self._rng.choices(shapes, weights=(6, 3, 2, 3, 4))[0](scope)
+        weights = {
+            self._reduction: 6,
+            self.update: 3,
+            self._guarded_update: 2,
+            self._search: 2,
+            self._stencil: 3,
+            self._factorization: 4,
+            self._free: 4,
+        }
+        return self._rng.choices(list(weights), list(weights.values()))[0](scope)
 
     def _reduction(self, scope: Scope) -> Block:
         """Accumulate into scalars, then store them: products, filters, distances."""
@@ -100,9 +117,52 @@ class _Nests:
             )
             result = rng.choice((total, total, values.combine(values.damped(total), old)))
             after += self._disturbed([self._store(target, result)], scope.knowing(total))
-        return _nest(outer, before + _nest(inner, during) + after)
+        sums = _nest(inner, during)
+        if rng.random() < 0.08:
+            sums = [If(values.comparison(scope), tuple(sums))]
+        return _nest(outer, before + sums + after)
 
-    def _update(self, scope: Scope) -> Block:
+    def _search(self, scope: Scope) -> Block:
+        """Reduce a whole nest, or each of its rows, to a total or a least value and its place."""
+        rng, values = self._rng, self._values
+        loops = self._loops(scope, rng.choice((2, 2, 3)))
+        cut = rng.randrange(len(loops))
+        outer, inside = scope.inside(*loops[:cut]), scope.inside(*loops)
+        type_ = values.pick_type()
+        best, term, place = (self.new_scalar(t) for t in (type_, type_, "u32"))
+        step: Statement = Assign(best, self._accumulate(best, term))
+        if rng.random() < 0.4:
+            where = Assign(place, Counter("u32", rng.choice(loops[cut:]).counter))
+            step = If(Compare(term, best), (Assign(best, term), where))
+        first = Assign(term, values.value(type_, inside, rng.randrange(2)), True)
+        result = apply("+", best, values.cast(place, best.type))
+        return _nest(
+            loops[:cut],
+            [
+                *(Assign(scalar, values.constant(scalar.type), True) for scalar in (best, place)),
+                *_nest(loops[cut:], [first, *self._disturbed([step], inside.knowing(best))]),
+                self._store(self._target(best.type, loops[:cut], outer), result),
+            ],
+        )
+
+    def _guarded_update(self, scope: Scope) -> Block:
+        """Skip an inner loop for some values of its factor, as code for sparse data does."""
+        rng, values = self._rng, self._values
+        *outer, inner = self._loops(scope, rng.choice((2, 3, 3)))
+        scope = scope.inside(*outer)
+        factor = self.new_scalar(values.pick_type())
+        kept = rng.sample([inner, rng.choice(outer)], 2)
+        target = self._target(factor.type, tuple(kept), scope.inside(inner))
+        term = apply("*", values.damped(factor), values.read(factor.type, scope.inside(inner)))
+        update = self._store(target, self._accumulate(self._old_value(target, factor.type), term))
+        loop = _nest((inner,), self._disturbed([update], scope.inside(inner)))
+        test = Compare(factor, Constant(factor.type, 0), rng.choice(("!=", "!=", "<")))
+        guarded = self._disturbed([If(test, tuple(self._disturbed(loop, scope)))], scope)
+        return _nest(
+            tuple(outer), [Assign(factor, values.read(factor.type, scope), True), *guarded]
+        )
+
+    def update(self, scope: Scope) -> Block:
         """Accumulate into memory in a perfect nest, in any loop order."""
         rng, values = self._rng, self._values
         loops = self._loops(scope, rng.choice((2, 3, 3, 4)))
@@ -148,7 +208,12 @@ class _Nests:
             loops = (column, row) if values.is_disturbed() else (row, column)
             return values.element(array, loops, scope.inside(*loops))
 
+        is_min_plus = rng.random() < 0.25
+
         def subtract(value: Expression, left: Element, right: Element) -> Expression:
+            if is_min_plus:
+                path = apply("+", left, right)
+                return apply("select", path, value, path, value)
             return apply("-", value, apply("*", values.damped(left), right))
 
         def divide(value: Expression, pivot: Element) -> Expression:
@@ -165,10 +230,18 @@ class _Nests:
             entry = at(matrix, i, j)
             update = Assign(entry, subtract(entry, at(matrix, i, k), at(matrix, k, j)))
             inner = _nest((j,), self._disturbed([update], scope.inside(k, i, j)))
-            return _nest((k, i), [scale, *inner])
+            if rng.random() < 0.2:
+                inner = [If(Compare(at(matrix, i, k), Constant(type_, 0), "!="), tuple(inner))]
+            return _nest((k, i), [scale] * (not is_min_plus) + inner)
 
         i = first
-        if rng.random() < 0.5:
+        if rng.random() < 0.25:
+            # A table of intervals, each made of shorter ones.
+            i = replace(i, is_reversed=True)
+            j = self._counting(edge + 1, size)
+            k = self._counting(edge + 1, Affine.of(j.counter))
+            outer, left, right, pivot = (i, j), at(matrix, i, k), at(matrix, k, j), at(other, i, j)
+        elif rng.random() < 0.5:
             j = self._counting(Affine(), edge + rng.randrange(2))
             k = self._counting(Affine(), Affine.of(j.counter))
             outer, left, pivot = (i, j), at(matrix, i, k), at(matrix, j, j)
@@ -238,9 +311,15 @@ class _Nests:
         if self._values.is_disturbed():
             extra = self._any_statement(scope)
             body = self._rng.choice((extra + body, body + extra))
+        if self._can_jump and self._rng.random() < 0.03:
+            keyword = self._rng.choice(("break", "break", "break", "continue", "return"))
+            is_affine = self._rng.random() < 0.25
+            test = self._condition(scope) if is_affine else self._values.rare_comparison(scope)
+            jump: Block = [If(test, (Jump(keyword),))]
+            body = self._rng.choice((jump + body, body + jump))
         return body
 
-    def _condition(self, scope: Scope) -> Affine | Divided | Less:
+    def _condition(self, scope: Scope) -> Affine | Divided | Compare:
         rng = self._rng
         first, second = (Affine.of(rng.choice(scope.loops).counter) for _ in range(2))
         size = Affine.of(rng.choice(PARAMETERS))
@@ -288,7 +367,7 @@ class _Nests:
     def _target(self, type_: Type, loops: tuple[Loop, ...], scope: Scope) -> Element:
         if self._rng.random() < 0.25:
             loops = tuple(self._rng.sample(loops, len(loops)))
-        return self._values.element(self._values.pick_written(type_, len(loops)), loops, scope)
+        return self._values.element(self._values.pick_written(type_, len(loops) or 1), loops, scope)
 
     def _old_value(self, target: Element, type_: Type) -> Expression:
         if is_float(target.type) and not is_float(type_):
@@ -301,9 +380,11 @@ class _Nests:
     def _accumulate(self, total: Expression, term: Expression) -> Expression:
         """Fold a term in, sometimes in a way that shows any change of order."""
         roll = self._rng.random()
-        if roll < 0.1:
+        if roll < 0.08:
             return apply("select", term, total, term, total)
+        if roll < 0.16:
+            return apply("select", total, term, term, total)
         if roll < 0.35:
             factor = Constant(total.type, 0.5 if is_float(total.type) else 3)
             return apply("+", apply("*", total, factor), term)
-        return apply(self._rng.choice("+++-" if is_float(total.type) else "+++-^"), total, term)
+        return apply(self._rng.choice("+++-" if is_float(total.type) else "++++-^*|&"), total, term)

@@ -11,14 +11,15 @@ from program import (
     Affine,
     Array,
     Assign,
+    Compare,
     Constant,
     Counter,
     Divided,
     Element,
     Expression,
     If,
+    Jump,
     Kernel,
-    Less,
     Loop,
     Operation,
     Scalar,
@@ -108,6 +109,9 @@ def _statement(statement: Statement, counter_type: str) -> Iterator[str]:
             prefix = f"{_type(target.type)} " if declares else ""
             yield f"{prefix}{_expression(target)} = {_expression(value)};"
             return
+        case Jump(keyword):
+            yield f"{keyword};"
+            return
         case Loop():
             yield f"for ({_loop_header(statement, counter_type)}) {{"
             yield from _block(statement.body, counter_type)
@@ -152,14 +156,15 @@ def _affine(value: Affine) -> str:
     return " - ".join([" + ".join(terms(positive)) or "0", *terms(negative)])
 
 
-def _condition(condition: Affine | Divided | Less) -> str:
+def _condition(condition: Affine | Divided | Compare) -> str:
     if isinstance(condition, Affine):
         return " >= ".join(_affine(part) for part in condition.split())
     if isinstance(condition, Divided):
         return f"{_subscript(condition)} == 0"
     type_ = condition.left.type
     cast = "" if is_float(type_) else f"(int{width(type_)}_t)"
-    return f"{cast}{_expression(condition.left)} < {cast}{_expression(condition.right)}"
+    sides = (f"{cast}{_expression(side)}" for side in (condition.left, condition.right))
+    return f" {condition.operator} ".join(sides)
 
 
 def _subscript(subscript: Affine | Divided | Expression) -> str:
@@ -181,7 +186,7 @@ def _element(element: Element) -> str:
         pitch = f"{name}d{dim}" if layout == "flat" else f"{name}->size[{dim}]"
         index = f"{index if dim == 1 else f'({index})'} * {pitch} + {subscript}"
     base = name if layout == "flat" else f"(({_type(element.type)} *){name}->data)"
-    return f"{base}[{index}]"
+    return f"{base}[{index}{' - 1' * element.is_folded}]"
 
 
 def _expression(value: Expression) -> str:
@@ -201,6 +206,6 @@ def _expression(value: Expression) -> str:
             function = {"abs": "fabs", "sqrt": "sqrt"}[operator] + "f" * (type_ == "f32")
             return f"{function}({_expression(operand)})"
         case Operation(_, "select", (left, right, chosen, other)):
-            test = _condition(Less(left, right))
+            test = _condition(Compare(left, right))
             return f"({test} ? {_expression(chosen)} : {_expression(other)})"
     return f"({f' {value.operator} '.join(_expression(operand) for operand in value.operands)})"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from dataclasses import replace
 
 from program import (
     INDIRECT_EXTENT,
@@ -10,6 +11,7 @@ from program import (
     Affine,
     Array,
     Assign,
+    Compare,
     Constant,
     Counter,
     Divided,
@@ -17,7 +19,6 @@ from program import (
     Expression,
     If,
     Kernel,
-    Less,
     Loop,
     Operation,
     Scalar,
@@ -87,15 +88,37 @@ def _map(*values: Affine | Divided) -> str:
     return _applied("affine_map<{} -> ({})>", *values)
 
 
+def _as_generic(loop: Loop) -> tuple[dict[Affine, Affine], Assign] | None:
+    """Return the size of each counter and the body, if linalg can express the nest."""
+    sizes: dict[Affine, Affine] = {}
+    plain = [Affine.of(name) for name in PARAMETERS]
+    inside: Statement = loop
+    while isinstance(inside, Loop):
+        size = inside.uppers[0]
+        if inside != Loop(inside.counter, Affine(), (size,), body=inside.body[:1]):
+            return None
+        if not inside.body or (size.terms and size not in plain):
+            return None
+        sizes[Affine.of(inside.counter)] = size
+        inside = inside.body[0]
+    if not isinstance(inside, Assign) or not isinstance(inside.target, Element):
+        return None
+    used = {s for node in walk(inside) if isinstance(node, Element) for s in node.subscripts}
+    return (sizes, inside) if used == set(sizes) else None
+
+
 class _Printer:
     def __init__(self, kernel: Kernel) -> None:
         self._kernel = kernel
         self._is_affine = kernel.style == "affine"
+        self._dialect = "affine" if self._is_affine else "scf"
         self._lines: list[str] = []
         self._depth = 1
         self._numbers = itertools.count()
         # The SSA value that each scalar in scope has at the line being printed.
         self._values: dict[Scalar, str] = {}
+        # The block arguments of the linalg.generic being printed.
+        self._elements: dict[Element, str] = {}
 
     def print_function(self) -> str:
         arguments = [f"%{name}: index" for name in PARAMETERS]
@@ -125,6 +148,8 @@ class _Printer:
                 stored = self._expression(value)
                 dialect, place = self._place(element)
                 self._emit(f"{dialect}.store {stored}, {place}")
+            case Loop() if self._kernel.style == "linalg" and (nest := _as_generic(statement)):
+                self._generic(*nest)
             case Loop():
                 self._loop(statement)
             case If():
@@ -162,7 +187,7 @@ class _Printer:
         else:
             lower, upper = self._extreme("maxsi", lowers), self._extreme("minsi", list(loop.uppers))
             bounds = f"{lower} to {upper} step {self._index(Affine((), loop.step))}"
-        header = f"{self._kernel.style}.for %{counter} = {bounds}"
+        header = f"{self._dialect}.for %{counter} = {bounds}"
         carried = self._carried(loop)
         arguments = {scalar: self._fresh() for scalar in carried}
         if carried:
@@ -174,14 +199,50 @@ class _Printer:
             self._depth += 1
             self._index(loop.uppers[0] - 1 + loop.lower - Affine.of(counter), f"%{loop.counter}")
             self._depth -= 1
-        self._region(loop.body, self._kernel.style, carried)
+        self._region(loop.body, self._dialect, carried)
         self._emit("}")
         self._values = after
 
+    def _generic(self, sizes: dict[Affine, Affine], body: Assign) -> None:
+        target = body.target
+        reads = (node for node in walk(body.value) if isinstance(node, Element) and node != target)
+        operands = [*dict.fromkeys(reads), target]
+        names = {counter: counter.terms[0][0] for counter in sizes}
+        views, types, maps = [], [], []
+        for element in operands:
+            array = element.array
+            types.append(_memref(replace(array, layout="strided")))
+            starts = ", ".join([self._index(Affine())] * array.rank)
+            extents = ", ".join(self._index(sizes[counter]) for counter in element.subscripts)
+            box = f"[{starts}] [{extents}] [{', '.join('1' * array.rank)}]"
+            views.append(
+                self._define(f"memref.subview %{array.name}{box} : {_memref(array)} to {types[-1]}")
+            )
+            subscripts = ", ".join(names[counter] for counter in element.subscripts)
+            maps.append(f"affine_map<({', '.join(names.values())}) -> ({subscripts})>")
+        is_in_place = any(element.array == target.array for element in operands[:-1])
+        kinds = ", ".join(
+            '"parallel"' if counter in target.subscripts and not is_in_place else '"reduction"'
+            for counter in sizes
+        )
+        inputs = f"ins({', '.join(views[:-1])} : {', '.join(types[:-1])})" * (len(views) > 1)
+        self._emit(f"linalg.generic {{indexing_maps = [{', '.join(maps)}],")
+        self._emit(f"    iterator_types = [{kinds}]}} {inputs} outs({views[-1]} : {types[-1]}) {{")
+        self._elements = {element: self._fresh() for element in operands}
+        arguments = (f"{name}: {_type(element.type)}" for element, name in self._elements.items())
+        self._emit(f"^bb0({', '.join(arguments)}):")
+        self._depth += 1
+        for position, name in enumerate(names.values()):
+            self._emit(f"%{name} = linalg.index {position} : index")
+        self._emit(f"linalg.yield {self._expression(body.value)} : {_type(target.type)}")
+        self._depth -= 1
+        self._emit("}")
+        self._elements = {}
+
     def _branch(self, branch: If) -> None:
-        condition, dialect = branch.condition, self._kernel.style
-        if isinstance(condition, Less):
-            test, dialect = self._less(condition.left, condition.right), "scf"
+        condition, dialect = branch.condition, self._dialect
+        if isinstance(condition, Compare):
+            test, dialect = self._compare(condition), "scf"
         elif self._is_affine:
             relation = ">=" if isinstance(condition, Affine) else "=="
             test = _applied(f"affine_set<{{}} : ({{}} {relation} 0)>", condition)
@@ -241,8 +302,12 @@ class _Printer:
             dialect = "memref"
         return dialect, f"%{element.array.name}[{', '.join(indices)}] : {_memref(element.array)}"
 
-    def _less(self, left: Expression, right: Expression) -> str:
-        compare = "arith.cmpf olt" if is_float(left.type) else "arith.cmpi slt"
+    def _compare(self, test: Compare) -> str:
+        left, right = test.left, test.right
+        for_floats, for_integers = {"<": ("olt", "slt"), "!=": ("une", "ne")}[test.operator]
+        compare = (
+            f"arith.cmpf {for_floats}" if is_float(left.type) else f"arith.cmpi {for_integers}"
+        )
         operands = f"{self._expression(left)}, {self._expression(right)}"
         return self._define(f"{compare}, {operands} : {_type(left.type)}")
 
@@ -268,12 +333,14 @@ class _Printer:
                 return self._values[value]
             case Counter(_, name):
                 return self._define(f"arith.index_cast %{name} : index to {type_}")
+            case Element() if value in self._elements:
+                return self._elements[value]
             case Element():
                 return self._define("{}.load {}".format(*self._place(value)))
             case Operation(_, "convert", (operand,)):
                 return self._convert(operand, value.type)
             case Operation(_, "select", (left, right, chosen, other)):
-                test = self._less(left, right)
+                test = self._compare(Compare(left, right))
                 operands = f"{test}, {self._expression(chosen)}, {self._expression(other)}"
                 return self._define(f"arith.select {operands} : {type_}")
         op = (_FLOAT_OPS if is_float(type_) else _INTEGER_OPS)[value.operator]

@@ -99,6 +99,8 @@ class Element:
 
     array: Array
     subscripts: tuple[Affine | Divided | Expression, ...]
+    # One element before that in a flat array, which may be the last of the previous row.
+    is_folded: bool = False
 
     @property
     def type(self) -> Type:
@@ -137,30 +139,39 @@ class Loop:
 
 
 @dataclass(frozen=True)
-class Less:
-    """A comparison of data. Integers compare as signed."""
+class Compare:
+    """A comparison of data, by < or !=. Integers compare as signed."""
 
     left: Expression
     right: Expression
+    operator: str = "<"
 
 
 @dataclass(frozen=True)
 class If:
     """An Affine condition holds where it is at least zero, a Divided one where it is zero."""
 
-    condition: Affine | Divided | Less
+    condition: Affine | Divided | Compare
     body: tuple[Statement, ...]
     otherwise: tuple[Statement, ...] = ()
 
 
-Statement = Assign | Loop | If
+@dataclass(frozen=True)
+class Jump:
+    """C's break, continue or return."""
+
+    keyword: str
+
+
+Statement = Assign | Loop | If | Jump
 
 
 @dataclass(frozen=True)
 class Kernel:
     seed: int
     language: str
-    # C: the type of counters and sizes. MLIR: the dialect of loops, affine or scf.
+    # C: the type of counters and sizes. MLIR: the dialect of loops: affine, scf, or
+    # linalg where it fits and otherwise scf.
     style: str
     arrays: tuple[Array, ...]
     body: tuple[Statement, ...]

@@ -14,6 +14,7 @@ from program import (
     Divided,
     Element,
     If,
+    Jump,
     Kernel,
     Loop,
     Operation,
@@ -68,7 +69,7 @@ def _smaller(node: Any) -> Iterator[Any]:
         for part in fields(node):
             for smaller in _smaller(getattr(node, part.name)):
                 yield replace(node, **{part.name: smaller})
-    if isinstance(node, Element):
+    if isinstance(node, Element) and not node.is_folded:
         for dim, subscript in enumerate(node.subscripts):
             if subscript != Affine():
                 rest = node.subscripts
@@ -83,5 +84,5 @@ def _replacements(item: object) -> Iterator[tuple[object, ...]]:
         yield item.body
     if isinstance(item, Loop):
         sums = (node for node in walk(item.body) if isinstance(node, tuple | str))
-        if item.counter not in sums:
+        if item.counter not in sums and not any(isinstance(n, Jump) for n in walk(item)):
             yield item.body

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from checker import HARNESS_SOURCE, Checker, Outcome, print_source
 from generator import generate
-from pipelines import FAULTS, MODES, tested_pipeline
+from pipelines import FAULTS, MODES, Pipelines
 from program import Kernel
 from reducer import reduce
 
-# A batch is compiled at once. Its number seeds the choice of passes.
+# A batch is compiled at once. Its number seeds the choice of passes and of the target.
 _BATCH_SIZE = 10
 
 
@@ -25,6 +25,7 @@ def _parse_arguments() -> argparse.Namespace:
     add("--count", type=int, default=100, help="programs in each language")
     add("--languages", nargs="+", choices=("c", "mlir"), default=("c", "mlir"))
     add("--modes", nargs="+", choices=MODES + FAULTS, default=MODES)
+    add("--take-turns", action="store_true", help="give each program only one of the modes")
     add("--build-dir", type=Path, default=Path(__file__).resolve().parents[2] / "build")
     add("--save", type=Path, help="write each failing program to this directory")
     add("--reduce", action="store_true", help="shrink failing programs before saving them")
@@ -33,9 +34,9 @@ def _parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def _shrink(checker: Checker, outcome: Outcome, pipeline: str) -> Outcome:
+def _shrink(checker: Checker, outcome: Outcome, reference: str, pipeline: str) -> Outcome:
     def check(kernel: Kernel) -> Outcome:
-        checker.prepare([kernel])
+        checker.prepare([kernel], reference)
         return checker.check([kernel], pipeline)[0]
 
     return check(reduce(outcome.kernel, lambda kernel: check(kernel).failure == outcome.failure))
@@ -55,20 +56,25 @@ def _save(directory: Path, outcome: Outcome, mode: str, pipeline: str) -> None:
 
 
 def _check_batch(
-    checker: Checker, kernels: list[Kernel], mode: str, arguments: argparse.Namespace
-) -> list[Outcome]:
+    checker: Checker, kernels: list[Kernel], arguments: argparse.Namespace
+) -> dict[str, list[Outcome]]:
     language, batch = kernels[0].language, kernels[0].seed // _BATCH_SIZE
-    pipeline = tested_pipeline(mode, language, batch, arguments.build_dir.resolve())
-    if pipeline is None:
-        return []
-    outcomes = checker.check(kernels, pipeline)
-    for outcome in (outcome for outcome in outcomes if outcome.failure):
-        replay = f"--seed {outcome.kernel.seed} --count 1 --languages {language} --modes {mode}"
-        print(f"{outcome.failure}: {replay}", flush=True)
-        if arguments.save:
-            shown = _shrink(checker, outcome, pipeline) if arguments.reduce else outcome
-            _save(arguments.save, shown, mode, pipeline)
-    return outcomes
+    pipelines = Pipelines(language, batch, arguments.build_dir.resolve())
+    modes = [mode for mode in arguments.modes if pipelines.has(mode)]
+    if arguments.take_turns and modes:
+        modes = [modes[batch % len(modes)]]
+    checker.prepare(kernels, pipelines.reference())
+    results = {mode: checker.check(kernels, pipelines.tested(mode)) for mode in modes}
+    for mode, outcomes in results.items():
+        for outcome in (outcome for outcome in outcomes if outcome.failure):
+            replay = f"--seed {outcome.kernel.seed} --count 1 --languages {language} --modes {mode}"
+            print(f"{outcome.failure}: {replay}", flush=True)
+            if arguments.save:
+                pipeline = pipelines.tested(mode)
+                if arguments.reduce:
+                    outcome = _shrink(checker, outcome, pipelines.reference(), pipeline)
+                _save(arguments.save, outcome, mode, pipeline)
+    return results
 
 
 def _summarize(label: str, outcomes: list[Outcome], min_optimized: float) -> bool:
@@ -96,10 +102,8 @@ def main() -> int:
                 if arguments.print:
                     print(print_source(kernels))
                     continue
-                checker.prepare(kernels)
-                for mode in arguments.modes:
-                    if outcomes := _check_batch(checker, kernels, mode, arguments):
-                        results.setdefault(f"{language} {mode}", []).extend(outcomes)
+                for mode, outcomes in _check_batch(checker, kernels, arguments).items():
+                    results.setdefault(f"{language} {mode}", []).extend(outcomes)
     verdicts = [_summarize(*result, arguments.min_optimized) for result in results.items()]
     return 0 if all(verdicts) else 1
 

@@ -1,8 +1,9 @@
 // Calls a kernel in a shared library once for each line of standard input, and
 // prints a hash of each buffer afterwards. A line holds:
 //   4 sizes, and the number of buffers;
-//   for each buffer: its type, its length, and whether it ends (e) or begins
-//   (b) at an inaccessible page;
+//   for each buffer: its type, its length, whether it ends (e) or begins (b) at
+//   an inaccessible page, and whether it is random (r) or also has many zeros,
+//   of both signs, and ties (s);
 //   for each of 8 arrays: its buffer, its first element there, its rank, its
 //   sizes and its strides.
 #include <dlfcn.h>
@@ -43,11 +44,15 @@ static long readNumber(long limit) {
   return number;
 }
 
-static void fill(Buffer *buffer, uint64_t state) {
+static void fill(Buffer *buffer, uint64_t state, int isSparse) {
   for (long i = 0; i < buffer->length; i++) {
     state = state * 6364136223846793005u + 1442695040888963407u;
     double fraction = (double)(state >> 11) * 0x1p-52 - 1;
     uint64_t bits = state ^ state >> 32;
+    if (isSparse && state >> 40 & 1) {
+      bits %= 3;
+      fraction = copysign(bits == 2 ? 0.5 : 0, fraction);
+    }
     if (buffer->kind != 'f')
       memcpy(buffer->data + i * buffer->elementBytes, &bits,
              buffer->elementBytes);
@@ -60,9 +65,9 @@ static void fill(Buffer *buffer, uint64_t state) {
 
 static Buffer readBuffer(long index) {
   Buffer buffer = {.page = sysconf(_SC_PAGESIZE)};
-  char side;
-  if (scanf(" %c%ld %ld %c", &buffer.kind, &buffer.elementBytes, &buffer.length,
-            &side) != 4)
+  char side, contents;
+  if (scanf(" %c%ld %ld %c %c", &buffer.kind, &buffer.elementBytes,
+            &buffer.length, &side, &contents) != 5)
     fail("malformed buffer");
   buffer.elementBytes /= 8;
   size_t bytes = buffer.length * buffer.elementBytes, page = buffer.page;
@@ -75,7 +80,7 @@ static Buffer readBuffer(long index) {
     fail("cannot map a buffer");
   buffer.data =
       buffer.mapping + page + (side == 'e' ? buffer.usableBytes - bytes : 0);
-  fill(&buffer, index + 1);
+  fill(&buffer, index + 1, contents == 's');
   return buffer;
 }
 
