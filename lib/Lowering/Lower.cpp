@@ -27,6 +27,8 @@ using arith::CmpIPredicate;
 static constexpr int64_t maxParam = int64_t(1) << 32;
 /// A region that needs more for its buffers runs its original code.
 static constexpr int64_t maxBufferBytes = int64_t(1) << 30;
+/// LLVM would take more than a few seconds over a larger region.
+static constexpr size_t maxEmittedOps = 30'000;
 static constexpr int64_t cacheLine = 64;
 
 namespace {
@@ -40,7 +42,8 @@ public:
     emitter.target = getTarget(region);
   }
 
-  void emit(bool report);
+  /// Fails, and leaves the region as it was, if the new code is too large.
+  LogicalResult emit(bool report);
 
 private:
   Outcome emitSetUp(Block::iterator next);
@@ -247,15 +250,28 @@ void RegionEmitter::emitFallback(const Outcome &outcome) {
   rewriter.replaceOp(region, results);
 }
 
-void RegionEmitter::emit(bool report) {
+LogicalResult RegionEmitter::emit(bool report) {
+  Operation *before = region->getPrevNode();
   Outcome outcome = emitSetUp(region.getBody().begin());
+  size_t size = 0;
+  for (Operation *op = region->getPrevNode(); op != before;
+       op = op->getPrevNode())
+    op->walk([&](Operation *) { ++size; });
+  if (size > maxEmittedOps && !region.getFallback().empty()) {
+    while (region->getPrevNode() != before)
+      region->getPrevNode()->erase();
+    return failure();
+  }
+
   emitter.setLoc(region.getLoc());
   if (report)
     emitReport(emitter, outcome.front());
   if (matchPattern(outcome.front(), m_One()))
-    return IRRewriter(emitter.getContext())
+    IRRewriter(emitter.getContext())
         .replaceOp(region, ArrayRef(outcome).drop_front());
-  emitFallback(outcome);
+  else
+    emitFallback(outcome);
+  return success();
 }
 
 /// Returns why the region could not be lowered, or nothing.
@@ -280,7 +296,9 @@ static std::optional<std::string> lower(RegionOp region, uint64_t budget,
       return "the module has its own meaning for the name of a library "
              "function that the loops need";
 
-  RegionEmitter(region, *program).emit(report);
+  if (failed(RegionEmitter(region, *program).emit(report)))
+    return "the new code would have more than " +
+           std::to_string(maxEmittedOps) + " ops";
   return std::nullopt;
 }
 
