@@ -1,31 +1,9 @@
 // Rows of nested vectors may be ragged or shared between arguments, a vector
 // may move while it grows, and destructors run once per iteration in source
 // order.
-#include <stdint.h>
-#include <stdio.h>
+#include "Inputs/support.h"
+
 #include <vector>
-
-#define KERNEL __attribute__((noinline))
-
-static int opaque(int v) {
-  volatile int x = v;
-  return x;
-}
-
-static void show(const char *tag, const void *p, size_t n) {
-  const unsigned char *b = (const unsigned char *)p;
-  uint64_t h = 0xcbf29ce484222325u;
-  while (n--)
-    h = (h ^ *b++) * 0x100000001b3u;
-  printf("%s %016llx\n", tag, (unsigned long long)h);
-}
-#define SHOW(tag, x) show(tag " " #x, &(x), sizeof(x))
-
-static unsigned rnd(void) {
-  static uint64_t s = 2676;
-  s = s * 6364136223846793005u + 1442695040888963407u;
-  return (unsigned)(s >> 32);
-}
 
 static void fillRandom(unsigned *p, size_t n) {
   while (n--)
