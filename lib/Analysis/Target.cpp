@@ -39,6 +39,7 @@ Target scop::getTarget(Operation *op) {
 
   Target target;
   target.hasFma = features.contains("fma") || triple.isAArch64();
+  target.unfusesSums = triple.isAArch64();
   target.hasMasks = features.contains("avx");
   target.hasTruncatingStores = features.contains("avx512f");
   if (features.contains("avx512f"))

@@ -146,7 +146,13 @@ SmallVector<Value> CopyEmitter::emitOp(Operation *op, const Mask &mask) {
 
 /// The results are vectors if the operands have become vectors.
 SmallVector<Value> CopyEmitter::clone(Operation *op, ArrayRef<Value> operands) {
-  auto build = [&] {
+  auto build = [&]() -> Operation * {
+    // Reordering makes sums of what were none, and they must stay fused.
+    if (auto sum = dyn_cast<LLVM::FMulAddOp>(op);
+        sum && emitter.target.unfusesSums &&
+        isa<Float32Type, Float64Type>(sum.getType()))
+      return LLVM::FMAOp::create(emitter, operands[0], operands[1], operands[2],
+                                 sum.getFastmathFlags());
     Operation *twin = op->cloneWithoutRegions();
     twin->setOperands(operands);
     twin->removeDiscardableAttr(unorderedAttrName);

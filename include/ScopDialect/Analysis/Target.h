@@ -14,6 +14,9 @@ struct Target {
   bool hasMasks = false;
   bool hasFma = false;
   bool hasTruncatingStores = false;
+  /// Whether LLVM fuses `fmuladd`, but not in a sum that it vectorizes in
+  /// order.
+  bool unfusesSums = false;
   int64_t l1Bytes = 32 << 10;
   int64_t l2Bytes = 512 << 10;
 };
