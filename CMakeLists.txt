@@ -24,6 +24,10 @@ project(Scop VERSION 0.1.0 LANGUAGES C CXX)
 
 include(GNUInstallDirs)
 include(cmake/Toolchain.cmake)
+option(SCOP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+if(SCOP_SANITIZE)
+  include(cmake/Sanitizers.cmake)
+endif()
 
 add_subdirectory(include/ScopDialect)
 add_subdirectory(lib)
