@@ -13,15 +13,16 @@ from pathlib import Path
 from checker import count_tests, run_shell
 from pipelines import plugin_flags
 
-# Volatile accesses would keep most loops from being candidates.
-_CSMITH = "csmith --no-volatiles --no-volatile-pointers --max-funcs 4"
-_CLANG = "clang-22 -march=native -w -I/usr/include/csmith -fuse-ld=lld"
+# Volatile accesses would keep most loops from being candidates, and so would printing in the loops
+# that hash the arrays. Unrolling would leave no nests, as the trip counts are small constants.
+_CSMITH = "csmith --no-volatiles --no-volatile-pointers --no-argc --max-funcs 2"
+_CLANG = "clang-22 -march=native -w -I/usr/include/csmith -fuse-ld=lld -fno-unroll-loops"
 
 
 def _check(seed: int, build_dir: Path, directory: str) -> str:
     """Return "skipped", "same", "optimized" (and the same), or what went wrong."""
     enter = f"cd {shlex.quote(directory)} &&"
-    make = f"{enter} {_CSMITH} --seed {seed} -o random.c && {_CLANG} -O1 random.c -o plain"
+    make = f"{enter} {_CSMITH} --seed {seed} -o random.c && {_CLANG} -O0 random.c -o plain"
     made = run_shell(make, "", 120)
     if made.returncode != 0:
         raise SystemExit(f"seed {seed} fails without Scop:\n{made.stderr}")
