@@ -9,7 +9,8 @@ if(NOT EXISTS ${SCOP_SANITIZER_RUNTIME})
 endif()
 cmake_path(GET SCOP_SANITIZER_RUNTIME PARENT_PATH runtime_dir)
 
-set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+# The check of function types reads before the start of a function that the JIT has compiled.
+set(sanitizers -fsanitize=address,undefined -fno-sanitize=function -fno-sanitize-recover=all)
 add_compile_options(${sanitizers} -O0 -gline-tables-only)
 add_link_options(${sanitizers} -shared-libsan -Wl,-rpath,${runtime_dir})
 

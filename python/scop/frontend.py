@@ -38,7 +38,7 @@ def _compile(path: Path, language: Language, flags: Sequence[str], hidden: str =
     with tempfile.TemporaryDirectory() as modules:
         own = ["-J", modules] if language == "fortran" else ["-fno-discard-value-names"]
         command = [str(compiler), *_FLAGS, *_OUTPUT_FLAGS, *own, *flags, str(path)]
-        result = subprocess.run(command, capture_output=True, text=True, check=False)
+        result = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
     output = result.stderr if result.returncode else result.stdout
     if hidden:
         output = re.sub(rf'(^|(?<=["\s]))[^"\s]*{hidden}/', "", output)
@@ -68,7 +68,11 @@ def load(
     file = Path(path)
     for language, suffixes in _SUFFIXES.items():
         if file.suffix.lower() in suffixes:
-            ir = _compile(file, language, flags) if language in _COMPILERS else file.read_text()
+            ir = (
+                _compile(file, language, flags)
+                if language in _COMPILERS
+                else file.read_text("utf-8")
+            )
             return _build(ir, str(file), language, raise_nests)
     known = " ".join(suffix for suffixes in _SUFFIXES.values() for suffix in suffixes)
     raise ParseError(f"{file} has none of the suffixes {known}")
@@ -84,6 +88,6 @@ def parse(
     if language in _COMPILERS:
         with tempfile.TemporaryDirectory() as directory:
             path = Path(directory, name)
-            path.write_text(text)
+            path.write_text(text, "utf-8")
             text = _compile(path, language, [f"-I{Path.cwd()}", *flags], hidden=path.parent.name)
     return _build(text, name, language, raise_nests)

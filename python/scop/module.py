@@ -92,7 +92,7 @@ class Module:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write IR for `scop-opt` and `scop.load`, which check a schedule edited in it."""
-        Path(path).write_text(self._core.print(True))
+        Path(path).write_text(self._core.print(True), "utf-8")
 
     def _find_symbol(self, function: str | None) -> str:
         known = self._core.functions()

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import islpy
 import pytest
 import scop
@@ -82,3 +86,11 @@ def test_errors_have_locations(product):
     assert "sum" in product.scalars
     with pytest.raises(scop.ScopError, match="needs a value"):
         product.statements[0].domain.points()
+
+
+def test_files_are_utf8_in_any_locale(tmp_path):
+    path = tmp_path / "accent.mlir"
+    path.write_text("// café\nfunc.func @f() { return }", "utf-8")
+    script = f"import scop; assert scop.load({str(path)!r}).functions == ['f']"
+    ascii_locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    subprocess.run([sys.executable, "-c", script], env=os.environ | ascii_locale, check=True)
