@@ -54,11 +54,21 @@ static llvm::CallInst *callBeforeNest(const Outlined &nest,
     builder.SetInsertPoint(large);
   }
   llvm::Value *outcome = builder.CreateCall(fast, nest.arguments);
-  for (auto [index, phi] : llvm::enumerate(nest.exit->phis()))
-    phi.addIncoming(builder.CreateExtractValue(outcome, index + 1),
-                    builder.GetInsertBlock());
-  builder.CreateCondBr(builder.CreateExtractValue(outcome, 0), nest.exit,
-                       original);
+  auto *done = llvm::BasicBlock::Create(builder.getContext(), "scop.done",
+                                        before->getParent(), original);
+  builder.CreateCondBr(builder.CreateExtractValue(outcome, 0), done, original);
+
+  builder.SetInsertPoint(done);
+  unsigned field = 1;
+  llvm::Value *position = nest.exits.size() > 1
+                              ? builder.CreateExtractValue(outcome, field++)
+                              : builder.getInt32(0);
+  for (llvm::BasicBlock *exit : nest.exits)
+    for (llvm::PHINode &phi : exit->phis())
+      phi.addIncoming(builder.CreateExtractValue(outcome, field++), done);
+  llvm::SwitchInst *choice = builder.CreateSwitch(position, nest.exits.front());
+  for (auto [index, exit] : llvm::drop_begin(llvm::enumerate(nest.exits)))
+    choice->addCase(builder.getInt32(index), exit);
   return isLarge;
 }
 

@@ -30,6 +30,24 @@ static llvm::Loop *findLoop(RegionOp region, const Imported &imported,
   return found;
 }
 
+/// The exit blocks of `loop` that the successors of `branch` stand for.
+static LogicalResult findExits(llvm::Loop &loop, Operation *branch,
+                               SmallVectorImpl<llvm::BasicBlock *> &exits) {
+  if (!isa<LLVM::BrOp, LLVM::SwitchOp>(branch))
+    return failure();
+  SmallVector<llvm::BasicBlock *> all;
+  loop.getUniqueExitBlocks(all);
+  for (Block *successor : branch->getSuccessors()) {
+    llvm::Instruction *last = findInstruction(successor->back().getLoc());
+    llvm::BasicBlock *exit = last ? last->getParent() : nullptr;
+    if (!llvm::is_contained(all, exit) || exit->isEHPad() ||
+        llvm::range_size(exit->phis()) != successor->getNumArguments())
+      return failure();
+    exits.push_back(exit);
+  }
+  return success(exits.size() == all.size());
+}
+
 /// Whether the import gives a value of this type back with the same type.
 static bool survivesImport(llvm::Type *type) {
   auto *record = dyn_cast<llvm::StructType>(type);
@@ -179,12 +197,10 @@ static void buildGate(Outlined &nest, RegionOp region,
 FailureOr<Outlined> plugin::outline(RegionOp region, const Imported &imported,
                                     llvm::LoopInfo &loops, bool wantsGate) {
   llvm::Loop *loop = findLoop(region, imported, loops);
-  auto branch = dyn_cast<LLVM::BrOp>(region->getNextNode());
+  Operation *branch = region->getNextNode();
   Outlined nest;
-  nest.exit = loop ? loop->getUniqueExitBlock() : nullptr;
-  if (!branch || !nest.exit || !loop->getLoopPreheader() ||
-      nest.exit->isEHPad() ||
-      llvm::range_size(nest.exit->phis()) != branch.getNumOperands() ||
+  if (!loop || !loop->getLoopPreheader() ||
+      failed(findExits(*loop, branch, nest.exits)) ||
       !llvm::all_of(region->getUsers(),
                     [&](Operation *user) { return user == branch; }))
     return emitError(region.getLoc(), "the nest has no single way in and out");
@@ -202,21 +218,23 @@ FailureOr<Outlined> plugin::outline(RegionOp region, const Imported &imported,
 
   llvm::SetVector<Value> used;
   getUsedValuesDefinedAbove(region.getModel(), used);
-  for (Value value : branch.getOperands())
+  for (Value value : branch->getOperands())
     if (value.getDefiningOp() != region)
       used.insert(value);
   Captures captures;
   if (!llvm::all_of(
           used, [&](Value value) { return captures.add(value, imported); }) ||
-      !llvm::all_of(nest.exit->phis(), [](llvm::PHINode &phi) {
-        return survivesImport(phi.getType());
+      !llvm::all_of(nest.exits, [](llvm::BasicBlock *exit) {
+        return llvm::all_of(exit->phis(), [](llvm::PHINode &phi) {
+          return survivesImport(phi.getType());
+        });
       }))
     return emitError(region.getLoc(),
                      "the nest uses a value that a call cannot pass");
   for (Value argument : captures.arguments)
     nest.arguments.push_back(imported.getOriginal(argument));
 
-  buildFast(nest, region, captures, branch.getOperands());
+  buildFast(nest, region, captures, branch->getOperands());
   if (wantsGate)
     buildGate(nest, region, captures);
   return nest;

@@ -10,9 +10,9 @@
 namespace mlir::scop::plugin {
 
 struct Outlined {
-  /// The branch into the original nest, and the block after it.
+  /// The branch into the original nest, and the blocks after it.
   llvm::Instruction *entry = nullptr;
-  llvm::BasicBlock *exit = nullptr;
+  SmallVector<llvm::BasicBlock *, 0> exits;
   llvm::DebugLoc location;
   /// What both functions take.
   SmallVector<llvm::Value *> arguments;
@@ -20,7 +20,8 @@ struct Outlined {
   SmallVector<llvm::Value *> scopedVariables;
 
   /// Returns a struct: whether the test passed and the new loops ran, and if
-  /// so a value for each PHI of `exit`.
+  /// so the position of the exit to take, if there are several, and a value for
+  /// each PHI of each exit.
   std::string fastName;
   /// Returns whether the test passes as far as its size threshold. The name is
   /// empty if there is no threshold.
