@@ -11,9 +11,10 @@ from builder import Builder, run_step
 from compilers import Options, Pipe, Recipe, driver_for, recipe_for
 from suite import BENCH_DIR, Kernel, find_kernels
 
+_DELICM = "delicm=mixed-types=false shadows=false"
 _SCALAR_PASSES = [
     f"--scop-{name}"
-    for name in ("simplify", "forward", "delicm=mixed-types=false", "simplify", "split", "simplify")
+    for name in ("simplify", "forward", _DELICM, "simplify", "split", "simplify")
 ]
 _POLLY = ("", "-process-unprofitable", "-print-scops", "-print-optree", "-print-delicm")
 _POLLY_ACCESS = re.compile(r"(\w+)Access :=.*\n.*?(Mem\w+\[.).*(?:\n *new: .*?(Mem\w+\[.))?")

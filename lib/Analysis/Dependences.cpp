@@ -113,12 +113,18 @@ unsigned scop::getPrivateDepth(Model &model, StorageOp storage) {
 }
 
 unsigned scop::getFedDepth(Model &model, StorageOp storage) {
-  SmallVector<AccessOp> accesses = getAccesses(model, storage);
   auto scalar = dyn_cast<ScalarOp>(*storage);
-  if ((scalar && scalar.escapes()) || accesses.empty())
+  return scalar && scalar.escapes()
+             ? 0
+             : getFedDepth(model, getAccesses(model, storage));
+}
+
+unsigned scop::getFedDepth(Model &model, ArrayRef<AccessOp> accesses) {
+  if (accesses.empty())
     return 0;
-  unsigned depth = model.getCommonDepth(accesses.front().getStatement(),
-                                        accesses.back().getStatement());
+  AccessOp first = accesses.front(), last = accesses.back();
+  unsigned depth =
+      model.getCommonDepth(first.getStatement(), last.getStatement());
   for (AccessOp read : accesses)
     while (depth > 0 && !read.isWrite() &&
            !isFedWithin(model, read, accesses, depth))

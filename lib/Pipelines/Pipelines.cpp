@@ -17,8 +17,9 @@ void scop::buildPlanningPipeline(OpPassManager &pm,
   // reordering.
   pm.addPass(createScopSimplify({options.budget}));
   pm.addPass(createScopForward({options.budget}));
-  // A sum in an element of another type runs slower than a private scalar.
-  pm.addPass(createScopDeLICM({.mixedTypes = false, .budget = options.budget}));
+  // A private scalar is faster than a buffer or an element of another type.
+  pm.addPass(createScopDeLICM(
+      {.mixedTypes = false, .shadows = false, .budget = options.budget}));
   pm.addPass(createScopSimplify({options.budget}));
   // Only now does a statement's shared work show, which splitting keeps whole.
   pm.addPass(createScopSplit({options.budget}));

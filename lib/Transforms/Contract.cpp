@@ -15,11 +15,34 @@ using namespace mlir::scop;
 /// The modulus of a dimension that stays whole.
 static constexpr int64_t whole = 0;
 
+/// Lifetimes that cover every value that a read may get. They start at the last
+/// write that is certain, or at each earlier one if there is none.
+static SmallVector<Lifetime> findLongestLifetimes(Model &model,
+                                                  BufferOp buffer) {
+  SmallVector<AccessOp> certain, uncertain;
+  for (AccessOp write : getWrites(model, buffer))
+    (write.isCertain() ? certain : uncertain).push_back(write);
+  SmallVector<Lifetime> lifetimes;
+  for (AccessOp read : getReads(model, buffer)) {
+    Neighbours last = findNeighbours(model, read, Direction::Earlier, certain);
+    for (Link &source : last.links)
+      lifetimes.push_back({source.other, read, source.instances});
+    for (AccessOp write : uncertain)
+      lifetimes.push_back(
+          {write, read,
+           model.getElements(read)
+               .intersect_domain(last.unmatched)
+               .apply_range(model.getElements(write).reverse())
+               .intersect(model.getOrder(write, read).reverse())});
+  }
+  return lifetimes;
+}
+
 /// { B[a] -> B[b] : b is written while a holds a value that is still needed }
 static isl::map findOverlaps(Model &model, BufferOp buffer,
                              const isl::space &space) {
   isl::map overlaps = isl::map::empty(space.map_from_set());
-  for (auto &[write, read, instances] : computeLifetimes(model, buffer))
+  for (auto &[write, read, instances] : findLongestLifetimes(model, buffer))
     for (AccessOp other : getWrites(model, buffer)) {
       isl::map elements = model.getRelation(other);
       isl::map between =
@@ -88,11 +111,8 @@ static std::optional<Conflict> contract(Model &model, BufferOp buffer) {
   if (accesses.empty())
     return Conflict{"nothing accesses it"};
   isl::set used = model.getRelation(accesses.front()).range();
-  for (AccessOp access : accesses) {
-    if (getKind(access) == AccessKind::MayWrite)
-      return Conflict{"a write to it may not happen"};
+  for (AccessOp access : accesses)
     used = used.unite(model.getRelation(access).range());
-  }
   isl::map overlaps = findOverlaps(model, buffer, used.space());
   SmallVector<int64_t> moduli = chooseModuli(overlaps, used.coalesce());
   if (llvm::count(moduli, whole) == int64_t(moduli.size()))

@@ -51,22 +51,30 @@ static bool variesWithin(Model &model, AccessOp store, unsigned depth) {
 namespace {
 class Mapper {
 public:
-  Mapper(Model &model, bool mixesTypes)
-      : model(model), mixesTypes(mixesTypes) {}
+  Mapper(Model &model, bool mixesTypes, bool usesShadows)
+      : model(model), mixesTypes(mixesTypes), usesShadows(usesShadows) {}
   void run();
 
 private:
   void mapOntoStores();
-  /// Maps `scalar` onto the element that the next of `stores` writes.
-  std::optional<Conflict> mapOnto(ScalarOp scalar, ArrayRef<AccessOp> stores);
+  /// Maps `scalar` onto the element of `target` that has the subscripts of the
+  /// next of `stores`.
+  std::optional<Conflict> mapOnto(ScalarOp scalar, ArrayRef<AccessOp> stores,
+                                  StorageOp target);
+  /// Likewise, onto a buffer that stands in for the stored array.
+  bool mapOntoShadow(ScalarOp scalar, ArrayRef<AccessOp> stores);
   /// { Write[i] -> A[a] }
   isl::map findNextElement(AccessOp write, ArrayRef<AccessOp> stores);
   void coalesceCopies();
   std::optional<Conflict> coalesce(ScalarOp scalar, ScalarOp target);
 
   Model &model;
-  bool mixesTypes;
-  unsigned mapped = 0, coalesced = 0;
+  bool mixesTypes, usesShadows;
+  unsigned mapped = 0, shadowed = 0, coalesced = 0;
+  /// The stores whose elements some scalar has been mapped onto.
+  DenseSet<Operation *> taken;
+  /// For each array.
+  DenseMap<Operation *, SmallVector<BufferOp>> shadows;
   /// The first refusal of each scalar, by name.
   llvm::StringMap<Conflict> refusals;
   /// Mapping one scalar leaves those of the others as they are.
@@ -88,16 +96,16 @@ isl::map Mapper::findNextElement(AccessOp write, ArrayRef<AccessOp> stores) {
   return elements;
 }
 
-std::optional<Conflict> Mapper::mapOnto(ScalarOp scalar,
-                                        ArrayRef<AccessOp> stores) {
+std::optional<Conflict>
+Mapper::mapOnto(ScalarOp scalar, ArrayRef<AccessOp> stores, StorageOp target) {
   if (scalar.escapes())
     return Conflict{"its value is used after the region"};
-  StorageOp target = AccessOp(stores.front()).getStorage();
   SmallVector<AccessOp> writes = getWrites(model, scalar);
   if (writes.empty())
     return Conflict{"nothing writes it"};
   if (!mixesTypes && llvm::any_of(stores, [&](AccessOp store) {
-        return store.getValue().getType() != scalar.getElementType();
+        return store.getStorage() == target &&
+               store.getValue().getType() != scalar.getElementType();
       }))
     return Conflict{
         formatv("{0} holds values of another type", target.getName())};
@@ -133,7 +141,8 @@ std::optional<Conflict> Mapper::mapOnto(ScalarOp scalar,
   llvm::MapVector<Operation *, isl::map> relations;
 
   for (AccessOp write : writes) {
-    isl::map next = findNextElement(write, stores);
+    isl::map next =
+        withRangeName(findNextElement(write, stores), target.getName());
     for (const Lifetime &lifetime : own) {
       if (lifetime.write != write)
         continue;
@@ -151,6 +160,45 @@ std::optional<Conflict> Mapper::mapOnto(ScalarOp scalar,
       return Conflict{formatv("{0} would need piecewise subscripts of {1}",
                               getDomainName(relation), target.getName())};
   return mapScalar(model, scalar, target, elements, own);
+}
+
+bool Mapper::mapOntoShadow(ScalarOp scalar, ArrayRef<AccessOp> stores) {
+  AccessOp store = stores.front();
+  StorageOp array = store.getStorage();
+  Type type = scalar.getElementType();
+  int64_t size = getByteSize(scalar, type);
+  if (size == 0 || array.getRank() == 0 ||
+      (size <= getByteSize(scalar, store.getValue().getType()) &&
+       !taken.contains(store)))
+    return false;
+  for (BufferOp shadow : shadows[array])
+    if (shadow.getElementType() == type && !mapOnto(scalar, stores, shadow))
+      return true;
+  BufferOp shadow =
+      model.createBuffer(scalar.getLoc(), (array.getName() + "_shadow").str(),
+                         type, array.getRank());
+  if (mapOnto(scalar, stores, shadow)) {
+    shadow.erase();
+    return false;
+  }
+  shadows[array].push_back(shadow);
+  return true;
+}
+
+/// Each store alone, then those to one array together: a branch may have given
+/// each side its own.
+static SmallVector<SmallVector<AccessOp>>
+getChoices(ArrayRef<AccessOp> stores) {
+  SmallVector<SmallVector<AccessOp>> choices;
+  llvm::MapVector<Operation *, SmallVector<AccessOp>> byStorage;
+  for (AccessOp store : stores) {
+    choices.push_back({store});
+    byStorage[store.getStorage()].push_back(store);
+  }
+  for (auto &[storage, group] : byStorage)
+    if (group.size() > 1)
+      choices.push_back(group);
+  return choices;
 }
 
 void Mapper::mapOntoStores() {
@@ -174,32 +222,32 @@ void Mapper::mapOntoStores() {
       widening.widen(scalar, stores.front().getValue().getType());
   }
 
-  for (auto &[op, stores] : consumers) {
-    auto scalar = cast<ScalarOp>(op);
-    // Each store alone, then those to one array together: a branch may have
-    // given each side its own.
-    SmallVector<SmallVector<AccessOp>> choices;
-    llvm::MapVector<Operation *, SmallVector<AccessOp>> byStorage;
-    for (AccessOp store : stores) {
-      choices.push_back({store});
-      byStorage[store.getStorage()].push_back(store);
-    }
-    for (auto &[storage, group] : byStorage)
-      if (group.size() > 1)
-        choices.push_back(group);
-
-    for (ArrayRef<AccessOp> choice : choices) {
+  consumers.remove_if([&](auto &entry) {
+    auto scalar = cast<ScalarOp>(entry.first);
+    for (SmallVector<AccessOp> &choice : getChoices(entry.second)) {
       if (model.hasFailed())
-        return;
-      std::optional<Conflict> conflict = mapOnto(scalar, choice);
-      if (!conflict) {
-        ++mapped;
         break;
+      std::optional<Conflict> conflict =
+          mapOnto(scalar, choice, choice.front().getStorage());
+      if (!conflict) {
+        taken.insert_range(choice);
+        ++mapped;
+        return true;
       }
       refusals.try_emplace(scalar.getName(), *conflict);
     }
-  }
+    return false;
+  });
   widening.finish();
+
+  if (!usesShadows)
+    return;
+  for (auto &[op, stores] : consumers)
+    shadowed +=
+        llvm::any_of(getChoices(stores), [&](ArrayRef<AccessOp> choice) {
+          return !model.hasFailed() &&
+                 mapOntoShadow(cast<ScalarOp>(op), choice);
+        });
 }
 
 std::optional<Conflict> Mapper::coalesce(ScalarOp scalar, ScalarOp target) {
@@ -249,16 +297,18 @@ void Mapper::run() {
                              ? "its value is used after the region"
                              : "it feeds no store that is sure to happen");
     });
-  reportCounts(model, "scop-delicm",
-               {{"mapped", mapped}, {"coalesced", coalesced}});
+  reportCounts(
+      model, "scop-delicm",
+      {{"mapped", mapped}, {"shadowed", shadowed}, {"coalesced", coalesced}});
 }
 
 namespace {
 struct DeLICMPass : scop::impl::ScopDeLICMBase<DeLICMPass> {
   using Base::Base;
   void runOnOperation() override {
-    transformRegions(getOperation(), "scop-delicm", budget,
-                     [&](Model &model) { Mapper(model, mixedTypes).run(); });
+    transformRegions(getOperation(), "scop-delicm", budget, [&](Model &model) {
+      Mapper(model, mixedTypes, shadows).run();
+    });
   }
 };
 } // namespace

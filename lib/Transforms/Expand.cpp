@@ -10,26 +10,54 @@ namespace mlir::scop {
 using namespace mlir;
 using namespace mlir::scop;
 
-/// Returns why `scalar` stays, if it does.
+/// Repeats each of `accesses` that writes a result of the region, for just the
+/// instances that do so.
+static void copyFinalWrites(Model &model, ScalarOp scalar,
+                            ArrayRef<AccessOp> accesses) {
+  SmallVector<AccessOp> writes = getWrites(model, scalar);
+  for (AccessOp write :
+       llvm::make_filter_range(accesses, llvm::IsaPred<WriteOp>)) {
+    isl::set last = findDemand(model, write, writes).liveOut;
+    if (!last.is_empty().is_false())
+      continue;
+    OpBuilder builder(write);
+    builder.setInsertionPointAfter(write);
+    model.createWrite(builder, write.getLoc(), write.getValue(), scalar,
+                      model.getRelation(write).intersect_domain(last));
+  }
+}
+
+/// Returns why `scalar` stays, if it does. One that escapes is left with only
+/// its final value.
 static StringRef expand(Model &model, ScalarOp scalar) {
-  if (scalar.escapes())
-    return "its value is used after the region";
   if (!getByteSize(scalar, scalar.getElementType()))
     return "memory cannot hold its type";
-  unsigned depth = getPrivateDepth(model, scalar);
+  SmallVector<AccessOp> accesses = getAccesses(model, scalar);
+  if (scalar.escapes()) {
+    DenseSet<Operation *> read;
+    for (const Lifetime &lifetime : computeLifetimes(model, scalar))
+      read.insert(AccessOp(lifetime.write));
+    llvm::erase_if(accesses, [&](AccessOp access) {
+      return access.isWrite() && !read.contains(access);
+    });
+    if (accesses.empty())
+      return "its value is only used after the region";
+  }
+  unsigned depth = getFedDepth(model, accesses);
   if (depth == 0)
     return "no loop starts each iteration with a new value in it";
 
   BufferOp buffer =
       model.createBuffer(scalar.getLoc(), (scalar.getName() + "_x").str(),
                          scalar.getElementType(), depth);
-  for (AccessOp access : getAccesses(model, scalar)) {
+  if (scalar.escapes())
+    copyFinalWrites(model, scalar, accesses);
+  for (AccessOp access : accesses) {
     isl::map iteration =
         sliceRange(model.getCounters(access.getStatement()), 0, depth)
             .intersect_domain(model.getRelation(access).domain());
     model.redirect(access, buffer, withRangeName(iteration, buffer.getName()));
   }
-  // Only a failure of isl hides accesses, and then the region is restored.
   if (scalar.use_empty())
     scalar.erase();
   return {};

@@ -1,10 +1,12 @@
 // Brings values to the statements that use them without a scalar.
 
 #include "Support.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace mlir::scop {
@@ -25,6 +27,8 @@ static constexpr unsigned maxTreeSize = 128;
 static bool isCheap(Operation *op) {
   if (isa<CallOpInterface>(op))
     return false;
+  if (op->hasTrait<OpTrait::ConstantLike>() || isa<scf::YieldOp>(op))
+    return true;
   StringRef name = op->getName().getStringRef();
   if (name.contains("div") || name.contains("rem"))
     return false;
@@ -33,6 +37,11 @@ static bool isCheap(Operation *op) {
       !isa<LLVM::LLVMDialect, arith::ArithDialect>(op->getDialect());
   return !isFunction || name.contains("fm") || name.contains("abs") ||
          name.contains("min") || name.contains("max");
+}
+
+static bool isRepeatable(Operation *op) {
+  return isMemoryEffectFree(op) && op->getNumRegions() == 0 &&
+         !isa<LLVM::FreezeOp>(op);
 }
 
 /// Chooses, among `holders`, one array and one function for all of `instances`.
@@ -88,7 +97,11 @@ public:
 private:
   StringRef plan(Value value);
   StringRef planRead(AccessOp read);
+  /// Sets `elements` to what a copy of `read` must access.
+  StringRef findElements(AccessOp read, isl::map &elements);
   StringRef planOp(Operation *op);
+  StringRef planBranch(scf::IfOp branch);
+  void buildOp(OpBuilder &builder, Operation *op, IRMapping &copies);
   StringRef planCounter(BlockArgument counter);
   Value buildCounter(OpBuilder &builder, const isl::aff &function);
 
@@ -109,6 +122,8 @@ private:
   bool isRepeated;
   /// Operands come before their users.
   llvm::MapVector<Value, Step> steps;
+  /// { Use[i] -> A[a] } for the reads within branches.
+  DenseMap<Operation *, isl::map> guardedReads;
   unsigned visited = 0, dataOps = 0, scalarReads = 0;
 };
 } // namespace
@@ -132,26 +147,60 @@ StringRef OperandTree::planCounter(BlockArgument counter) {
   return {};
 }
 
-StringRef OperandTree::planRead(AccessOp read) {
+StringRef OperandTree::findElements(AccessOp read, isl::map &elements) {
   if (!instances.domain()
            .is_subset(keepUnclobbered(model, read, use, instances).domain())
            .is_true())
     return "an operand is overwritten before it is used";
+  elements = instances.apply_range(model.getRelation(read));
+  if (!read.getAddress() && findSingleFunction(elements).is_null())
+    return "an operand would need piecewise subscripts";
+  return {};
+}
+
+StringRef OperandTree::planRead(AccessOp read) {
+  isl::map elements;
+  if (StringRef refusal = findElements(read, elements); !refusal.empty())
+    return refusal;
   if (Value address = read.getAddress())
     if (StringRef refusal = plan(address); !refusal.empty())
       return refusal;
-  isl::map elements = instances.apply_range(model.getRelation(read));
-  if (!read.getAddress() && findSingleFunction(elements).is_null())
-    return "an operand would need piecewise subscripts";
   scalarReads += isa<ScalarOp>(read.getStorage());
   steps[read.getValue()] = {
       {}, Holder{read.getStorage(), elements}, true, read.getAddress()};
   return {};
 }
 
+/// A branch is copied whole, so that its reads stay under their condition.
+StringRef OperandTree::planBranch(scf::IfOp branch) {
+  for (Region &arm : branch->getRegions())
+    for (Operation &op : arm.getOps()) {
+      if (auto read = dyn_cast<ReadOp>(op); read && !read.getAddress()) {
+        isl::map &elements = guardedReads[read];
+        if (StringRef refusal = findElements(read, elements); !refusal.empty())
+          return refusal;
+      } else if (!isRepeatable(&op) || !isCheap(&op)) {
+        return "it comes from an op that cannot be repeated";
+      } else if (op.getNumOperands() != 0 && !isa<scf::YieldOp>(op)) {
+        ++dataOps;
+      }
+    }
+  SetVector<Value> operands;
+  operands.insert(branch.getCondition());
+  getUsedValuesDefinedAbove(branch->getRegions(), operands);
+  for (Value operand : operands)
+    if (!isa<StorageType>(operand.getType()))
+      if (StringRef refusal = plan(operand); !refusal.empty())
+        return refusal;
+  for (Value result : branch.getResults())
+    steps[result].dependsOnData = true;
+  return {};
+}
+
 StringRef OperandTree::planOp(Operation *op) {
-  if (!isMemoryEffectFree(op) || op->getNumRegions() != 0 ||
-      op->getNumResults() != 1 || isa<LLVM::FreezeOp>(op))
+  if (auto branch = dyn_cast<scf::IfOp>(op))
+    return planBranch(branch);
+  if (!isRepeatable(op) || op->getNumResults() != 1)
     return "it comes from an op that cannot be repeated";
   bool dependsOnData = false;
   for (Value operand : op->getOperands()) {
@@ -242,6 +291,16 @@ Value OperandTree::buildCounter(OpBuilder &builder, const isl::aff &function) {
   return sum;
 }
 
+void OperandTree::buildOp(OpBuilder &builder, Operation *op,
+                          IRMapping &copies) {
+  builder.clone(*op, copies);
+  op->walk([&](ReadOp read) {
+    auto copy = cast<AccessOp>(copies.lookup(read.getOperation()));
+    copy.setOriginalAttr(nullptr);
+    model.setRelation(copy, guardedReads.lookup(read));
+  });
+}
+
 Value OperandTree::build() {
   OpBuilder builder(use);
   IRMapping copies;
@@ -255,8 +314,8 @@ Value OperandTree::build() {
       if (step.address)
         copy.getAddressMutable().assign(copies.lookupOrDefault(step.address));
       copies.map(value, copy.getValue());
-    } else {
-      builder.clone(*value.getDefiningOp(), copies);
+    } else if (!copies.contains(value)) {
+      buildOp(builder, value.getDefiningOp(), copies);
     }
   }
   return copies.lookupOrDefault(write.getValue());

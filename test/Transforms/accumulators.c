@@ -18,8 +18,8 @@
 #include <math.h>
 
 #define KERNEL(name)                                                           \
-  void name(long n, double(*restrict a)[32], double(*restrict b)[32],          \
-            double(*restrict c)[32])
+  void name(long n, double (*restrict a)[32], double (*restrict b)[32],        \
+            double (*restrict c)[32])
 #define FOR(i, end) for (long i = 0; i < (end); i++)
 
 // CHECK-LABEL: @dot_products
@@ -93,13 +93,48 @@ KERNEL(two_outputs) {
   }
 }
 
+// These need a buffer in the shape of the result.
+
+// CHECK-LABEL: @clamped_to_byte
+// CHECK: scop.buffer "{{.*}}_shadow" rank 2 : i32
+KERNEL(clamped_to_byte) {
+  unsigned char *in = (unsigned char *)a, *out = (unsigned char *)c;
+  FOR(y, n) FOR(x, n) {
+    int sum = 0;
+    FOR(v, n - 1) FOR(u, n - 2) sum += in[(y + v) * 64 + x + u] - 125;
+    out[y * 64 + x] = sum < 0 ? 0 : sum > 255 ? 255 : sum;
+  }
+}
+
+// CHECK-LABEL: @rounded_to_float
+// CHECK: scop.buffer "{{.*}}_shadow" rank 1 : f64
+KERNEL(rounded_to_float) {
+  FOR(i, n) {
+    double sum = 0;
+    FOR(k, i) sum += a[i][k] * b[0][k];
+    ((float *)c)[i] = sum;
+  }
+}
+
+// CHECK-LABEL: @weighted_means
+// CHECK: scop.buffer "{{.*}}_shadow" rank 2 : f64
+KERNEL(weighted_means) {
+  FOR(i, n) FOR(j, n) {
+    double sum = 0, weights = 1, peak = 0;
+    FOR(k, n - 1) {
+      sum += a[i][k] * b[k][j];
+      weights += fabs(b[k][j]);
+      peak = a[i][k] > peak ? a[i][k] : peak;
+    }
+    c[i][j] = sum / weights - peak;
+  }
+}
+
 // Here it is LLVM that makes the scalars.
 
 // CHECK-LABEL: @promoted
 // CHECK: scop.region
-KERNEL(promoted) {
-  FOR(i, n) FOR(j, n) FOR(k, i) c[i][j] += a[i][k] * b[k][j];
-}
+KERNEL(promoted) { FOR(i, n) FOR(j, n) FOR(k, i) c[i][j] += a[i][k] * b[k][j]; }
 
 // CHECK-LABEL: @in_place
 // CHECK: scop.region
@@ -113,6 +148,7 @@ KERNEL(in_place) {
 // CHECK-LABEL: @sweep
 // CHECK: scop.region
 KERNEL(sweep) {
-  FOR(i, n) FOR(j, n)
+  FOR(i, n)
+  FOR(j, n)
   a[i + 1][j + 1] = a[i + 1][j] + a[i + 1][j + 2] + a[i][j] * a[i][j + 1];
 }

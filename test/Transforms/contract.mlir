@@ -162,8 +162,8 @@ func.func @all_alive(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
 }
 
 // CHECK-LABEL: @may_write(
-// CHECK: "{ Fill[i] -> T[i] }"
-// REMARK: T: a write to it may not happen
+// CHECK: "{ Fill[i] -> T[0] }"
+// REMARK: contracted=1
 func.func @may_write(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
   %zero = arith.constant 0.0 : f64
   %one = arith.constant 1.0 : f64
@@ -185,6 +185,80 @@ func.func @may_write(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
     ^bb0(%i: i64):
       %x = scop.read %T "{ Use[i] -> T[i] }" : f64
       scop.write %x, %C "{ Use[i] -> C[i] }" : f64
+    }
+    scop.yield
+  } schedule {
+    loop {
+      "{ Fill[i] -> [i] }"
+      "{ Use[i] -> [i] }"
+    }
+  }
+  return
+}
+
+// A value lives from its last certain write, across those that may not happen.
+// CHECK-LABEL: @late_may_write(
+// CHECK: "{ Fill[i] -> T[o0] : {{.*}} mod 3 = 0
+// REMARK: contracted=1
+func.func @late_may_write(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
+  %zero = arith.constant 0.0 : f64
+  scop.region {
+    scop.param "n" = %n : i64
+    %A = scop.array "A" of %a strides [8] : f64
+    %C = scop.array "C" of %c strides [8] : f64
+    %T = scop.buffer "T" rank 1 : f64
+    scop.stmt "[n] -> { Fill[i] : 0 <= i < n }" {
+    ^bb0(%i: i64):
+      %x = scop.read %A "{ Fill[i] -> A[i] }" : f64
+      scop.write %x, %T "{ Fill[i] -> T[i] }" : f64
+    }
+    scop.stmt "[n] -> { Use[i] : 2 <= i < n }" {
+    ^bb0(%i: i64):
+      %x = scop.read %A "{ Use[i] -> A[i] }" : f64
+      %positive = arith.cmpf ogt, %x, %zero : f64
+      scf.if %positive {
+        scop.write %zero, %T "{ Use[i] -> T[i - 2] }" : f64
+      }
+      %y = scop.read %T "{ Use[i] -> T[i - 2] }" : f64
+      scop.write %y, %C "{ Use[i] -> C[i] }" : f64
+    }
+    scop.yield
+  } schedule {
+    loop {
+      "{ Fill[i] -> [i] }"
+      "{ Use[i] -> [i] }"
+    }
+  }
+  return
+}
+
+// Without a certain write, it lives from each that may happen.
+// CHECK-LABEL: @only_may_writes(
+// CHECK: "{ Fill[i] -> T[o0] : {{.*}} mod 2 = 0
+// REMARK: contracted=1
+func.func @only_may_writes(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
+  %zero = arith.constant 0.0 : f64
+  scop.region {
+    scop.param "n" = %n : i64
+    %A = scop.array "A" of %a strides [8] : f64
+    %C = scop.array "C" of %c strides [8] : f64
+    %T = scop.buffer "T" rank 1 : f64
+    scop.stmt "[n] -> { Fill[i] : 0 <= i < n }" {
+    ^bb0(%i: i64):
+      %x = scop.read %A "{ Fill[i] -> A[i] }" : f64
+      %positive = arith.cmpf ogt, %x, %zero : f64
+      scf.if %positive {
+        scop.write %x, %T "{ Fill[i] -> T[i] }" : f64
+      }
+    }
+    scop.stmt "[n] -> { Use[i] : 1 <= i < n }" {
+    ^bb0(%i: i64):
+      %x = scop.read %A "{ Use[i] -> A[i - 1] }" : f64
+      %positive = arith.cmpf ogt, %x, %zero : f64
+      scf.if %positive {
+        %y = scop.read %T "{ Use[i] -> T[i - 1] }" : f64
+        scop.write %y, %C "{ Use[i] -> C[i] }" : f64
+      }
     }
     scop.yield
   } schedule {

@@ -3,9 +3,19 @@
 // RUN: FileCheck %s --check-prefix=REMARK < %t.remarks
 // RUN: %same_bits %s %t
 
-// RUN: scop-opt %s --scop-delicm=mixed-types=false | FileCheck %s --check-prefix=EXACT
+// RUN: scop-opt %s --scop-delicm='mixed-types=false shadows=false' --remarks-filter=scop-delicm \
+// RUN:   2> %t.exact | FileCheck %s --check-prefix=EXACT
 // EXACT-LABEL: @narrow(
 // EXACT: scop.scalar "t" : f32
+// EXACT-LABEL: @wide(
+// EXACT: scop.scalar "s" : f64
+// RUN: FileCheck %s --check-prefix=WHY < %t.exact
+// WHY: s: C holds values of another type
+
+// Contraction takes a shadow back.
+// RUN: scop-opt %t --scop-contract -o %t.contracted
+// RUN: not grep scop.buffer %t.contracted
+// RUN: %same_bits %s %t.contracted
 
 // A spent budget leaves the regions as they were.
 // RUN: scop-opt %s -o %t.same
@@ -602,8 +612,10 @@ func.func @narrow_refused(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) 
 }
 
 // CHECK-LABEL: @wide(
-// CHECK: scop.scalar
-// REMARK: s: a value of type f64 does not fit an element of C
+// CHECK-NOT: scop.scalar
+// CHECK: scop.buffer "C_shadow" rank 1 : f64
+// CHECK: "{ Define[i] -> C_shadow[i] }"
+// REMARK: shadowed=1
 func.func @wide(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
   scop.region {
     scop.param "n" = %n : i64

@@ -88,7 +88,7 @@ func.func @running_sum(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
 
 // CHECK-LABEL: @escapes(
 // CHECK: scop.scalar
-// REMARK: s: its value is used after the region
+// REMARK: s: its value is only used after the region
 func.func @escapes(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
   %zero = arith.constant 0.0 : f64
   %result = scop.region -> f64 {
@@ -111,5 +111,53 @@ func.func @escapes(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
     }
   }
   llvm.store %result, %c : f64, !llvm.ptr
+  return
+}
+
+// The scalar is left with the last sum, or with its first value if there is none.
+// CHECK-LABEL: @last_sum(
+// CHECK: scop.write %{{.*}}, %s : f64
+// CHECK: "{ Add[i, k] -> s_x[i] }"
+// CHECK: scop.write %{{.*}}, %s "[n] -> { Add[
+// REMARK: expanded=1
+func.func @last_sum(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
+  %one = arith.constant 1.0 : f64
+  %result = scop.region -> f64 {
+    scop.param "n" = %n : i64
+    %A = scop.array "A" of %a strides [256, 8] : f64
+    %C = scop.array "C" of %c strides [8] : f64
+    %s = scop.scalar "s" phi : f64
+    scop.stmt "{ Default[] }" {
+      scop.write %one, %s : f64
+    }
+    scop.stmt "[n] -> { Init[i] : 0 <= i < n }" {
+    ^bb0(%i: i64):
+      %x = scop.read %C "{ Init[i] -> C[i] }" : f64
+      scop.write %x, %s : f64
+    }
+    scop.stmt "[n] -> { Add[i, k] : 0 <= k < i < n }" {
+    ^bb0(%i: i64, %k: i64):
+      %old = scop.read %s : f64
+      %x = scop.read %A "{ Add[i, k] -> A[i, k] }" : f64
+      %new = arith.addf %old, %x : f64
+      scop.write %new, %s : f64
+    }
+    scop.stmt "[n] -> { Store[i] : 0 <= i < n }" {
+    ^bb0(%i: i64):
+      %sum = scop.read %s : f64
+      scop.write %sum, %C "{ Store[i] -> C[i] }" : f64
+    }
+    scop.yield %s : !scop.storage
+  } schedule {
+    "{ Default[] -> [] }"
+    loop {
+      "{ Init[i] -> [i] }"
+      loop {
+        "{ Add[i, k] -> [i, k] }"
+      }
+      "{ Store[i] -> [i] }"
+    }
+  }
+  llvm.store %result, %b : f64, !llvm.ptr
   return
 }

@@ -31,6 +31,8 @@ unsigned getPrivateDepth(Model &model, StorageOp storage);
 /// Likewise, but an array counts too, though its last values outlive the
 /// region.
 unsigned getFedDepth(Model &model, StorageOp storage);
+/// Likewise for some accesses to one storage, in the order of the schedule.
+unsigned getFedDepth(Model &model, ArrayRef<AccessOp> accesses);
 
 /// The accesses to `storage`, in the order of the schedule's leaves.
 SmallVector<AccessOp> getAccesses(Model &model, StorageOp storage);

@@ -33,7 +33,10 @@ def ScopForward : Scop_Transform<"scop-forward"> {
 
 def ScopDeLICM : Scop_Transform<"scop-delicm", [
     Option<"mixedTypes", "mixed-types", "bool", "true",
-           "Also use elements of another type that are at least as wide">]> {
+           "Also use elements of another type that are at least as wide">,
+    Option<"shadows", "shadows", "bool", "true",
+           "Where an element is too narrow or taken by another scalar, use a "
+           "buffer with the same subscripts">]> {
   let summary = "Maps scalars onto the elements that finally receive them";
   let description = [{
     Starting from each store, keeps the scalars that feed it in the stored
