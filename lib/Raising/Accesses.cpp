@@ -2,6 +2,7 @@
 
 #include "Arrays.h"
 #include "Delinearize.h"
+#include "Opcode.h"
 
 using namespace mlir;
 using namespace mlir::scop;
@@ -16,7 +17,8 @@ LogicalResult Arrays::findBase(Access &access, Polynomial &offset) {
   auto load = base && symbols[*base].kind == SymbolKind::Data
                   ? symbols[*base].getValue().getDefiningOp<LLVM::LoadOp>()
                   : nullptr;
-  if (load && encloses(load->getBlock(), block)) {
+  auto loop = load ? load->getParentOfType<scf::WhileOp>() : nullptr;
+  if (loop && loop->isAncestor(access.op.get())) {
     Formula slot = nest.evaluator.get(load.getAddr());
     base = symbols.getBase(slot.value);
     access.rowLoad = MemoryOp(load);
@@ -55,13 +57,33 @@ bool Arrays::isModellable(const Polynomial &offset, Block *block) {
          domains.getImage(parts, block).is_bounded().is_true();
 }
 
+bool Arrays::boundRemainder(Symbol data) {
+  Operation *op = symbols[data].getValue().getDefiningOp();
+  bool isExtended = isa_and_present<LLVM::ZExtOp>(op);
+  if (isExtended)
+    op = op->getOperand(0).getDefiningOp();
+  if (!op || getMeaning(op).opcode != Opcode::Rem ||
+      (isExtended && !getMeaning(op).isUnsigned))
+    return false;
+  Formula divisor = nest.evaluator.get(op->getOperand(1));
+  if (!symbols.isInvariant(divisor.value) || !divisor.isSigned ||
+      !domains.translator.canTranslate(divisor.value) ||
+      failed(domains.discharge(divisor, op->getBlock())))
+    return false;
+  bool mayBeNegative = !getMeaning(op).isUnsigned &&
+                       !nest.evaluator.get(op->getOperand(0)).isUnsigned;
+  domains.translator.setBounds(data, mayBeNegative ? 1 - divisor.value : 0,
+                               divisor.value - 1);
+  return true;
+}
+
 bool Arrays::boundIndices(MemoryOp op, const Polynomial &offset) {
   if (llvm::none_of(MemoryOp::collect(nest), [&](MemoryOp other) {
         return other.isWrite() && mayAlias(nest, op, other, /*trustTags=*/true);
       }))
     return false;
   for (Symbol leaf : symbols.getLeaves(offset))
-    if (symbols[leaf].kind == SymbolKind::Data)
+    if (symbols[leaf].kind == SymbolKind::Data && !boundRemainder(leaf))
       hoister.boundIndex(leaf, domains.getScope(op->getBlock()).depth);
   return isModellable(offset, op->getBlock());
 }
@@ -74,6 +96,8 @@ Polynomial Arrays::getForeignTerms(const Polynomial &offset) {
 }
 
 const Access &Arrays::add(MemoryOp op) {
+  if (auto *known = accesses.find(op.get()); known != accesses.end())
+    return known->second;
   Access access(op);
   Block *block = op->getBlock();
   const Scope &scope = domains.getScope(block);
@@ -93,6 +117,11 @@ const Access &Arrays::add(MemoryOp op) {
         isUndetermined(offset) || isUndetermined(access.rowOffset);
   }
   return accesses.try_emplace(op.get(), access).first->second;
+}
+
+void Arrays::addUnchanged(MemoryOp load) {
+  add(load);
+  accesses.find(load.get())->second.mustBeUnchanged = true;
 }
 
 /// Whether `symbol` is loaded from where a Fortran descriptor, laid out as in

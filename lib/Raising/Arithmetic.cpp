@@ -31,6 +31,7 @@ private:
   Polynomial applyToIntegers();
   Polynomial cast();
   Polynomial compare();
+  Polynomial isEqual();
   Polynomial isBelow(const Formula &low, const Formula &high);
   Polynomial divide(int64_t divisor);
   Polynomial scale(int64_t factor);
@@ -164,7 +165,12 @@ Polynomial ArithmeticRules::isBelow(const Formula &low, const Formula &high) {
                ? *constant < 0
                : !operand.isUnsigned && !symbols.isInvariant(operand.value);
   };
-  if (endsLoop || (!mayBeNegative(low) && !mayBeNegative(high)))
+  // A loop that counts down while `i < n` ends by going below zero.
+  bool countsDown = low.value.getConstantTerm() < 0 &&
+                    llvm::any_of(op->getOperand(&low == &b).getUsers(),
+                                 llvm::IsaPred<scf::ConditionOp>);
+  if ((endsLoop && !countsDown) ||
+      (!mayBeNegative(low) && !mayBeNegative(high)))
     return symbols.isNonNegative(read(high, true) - read(low, true) - 1);
   Polynomial x = read(low, !mayBeNegative(low));
   Polynomial y = read(high, !mayBeNegative(high));
@@ -178,18 +184,34 @@ Polynomial ArithmeticRules::isBelow(const Formula &low, const Formula &high) {
          isLess * (xIsSmall * yIsSmall + (1 - xIsSmall) * (1 - yIsSmall));
 }
 
+Polynomial ArithmeticRules::isEqual() {
+  // A widened counter is compared in its low half, and may well be negative.
+  auto masked = op->getOperand(0).getDefiningOp<LLVM::AndOp>();
+  std::optional<int64_t> constant = b.value.asConstant();
+  if (masked && evaluator.evaluate(masked.getRhs()).value == UINT32_MAX &&
+      constant && llvm::isUInt<32>(*constant)) {
+    const Formula &whole = evaluator.evaluate(masked.getLhs());
+    result.obligations = whole.obligations;
+    result.inherit(evaluator.evaluate(masked.getRhs()));
+    result.inherit(b);
+    Polynomial gap = reduceFactors(whole.value - b.value, 32);
+    require(gap, -int64_t(UINT32_MAX), UINT32_MAX);
+    return symbols.isZero(gap);
+  }
+  Polynomial gap = a.value - b.value;
+  int64_t limit = llvm::maxUIntN(std::min(width, 63U));
+  if (!(a.isSigned && b.isSigned) && !(a.isUnsigned && b.isUnsigned))
+    require(gap, -limit, limit);
+  return symbols.isZero(gap);
+}
+
 Polynomial ArithmeticRules::compare() {
   StringRef predicate =
       isa<LLVM::ICmpOp>(op)
           ? stringifyEnum(llvm::cast<LLVM::ICmpOp>(op).getPredicate())
           : stringifyEnum(llvm::cast<arith::CmpIOp>(op).getPredicate());
-  if (predicate == "eq" || predicate == "ne") {
-    Polynomial gap = a.value - b.value;
-    int64_t limit = llvm::maxUIntN(std::min(width, 63U));
-    if (!(a.isSigned && b.isSigned) && !(a.isUnsigned && b.isUnsigned))
-      require(gap, -limit, limit);
-    return predicate == "eq" ? symbols.isZero(gap) : 1 - symbols.isZero(gap);
-  }
+  if (predicate == "eq" || predicate == "ne")
+    return predicate == "eq" ? isEqual() : 1 - isEqual();
 
   // a > b is b < a, and a >= b is not a < b.
   bool isStrict = predicate.ends_with("t");

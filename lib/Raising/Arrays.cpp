@@ -59,7 +59,8 @@ SmallVector<SmallVector<Access *>> Arrays::group() {
 void Arrays::setRelation(Access &access, ArrayRef<Polynomial> subscripts,
                          Area &area) {
   const Scope &scope = domains.getScope(access.op->getBlock());
-  isl::map relation = domains.translator.getMap(subscripts, scope.counters);
+  isl::map relation =
+      domains.translator.getMap(subscripts, scope.counters, scope.conditions);
   // { [i] -> [a..., any] } for the dimensions that an unknown access lacks.
   relation =
       relation.add_dims(isl::dim::out, area.strides.size() - subscripts.size());
@@ -82,6 +83,32 @@ void Arrays::setRelation(Access &access, ArrayRef<Polynomial> subscripts,
   elements = elements.remove_divs().intersect_params(setUp.getContext());
   area.extent =
       area.extent.is_null() ? elements : area.extent.unite(elements).coalesce();
+}
+
+LogicalResult Arrays::checkForesight(const Area &area,
+                                     ArrayRef<Access *> members) {
+  // The tests on a table of rows load all the entries in its extent.
+  isl::set loaded, needed;
+  for (Access *access : members) {
+    if (access->mustBeUnchanged && area.isWritten)
+      return nest.refuse(access->op->getLoc(),
+                         "the nest changes what it tests");
+    if (!access->rowLoad)
+      continue;
+    Block *block = (*access->rowLoad)->getBlock();
+    bool isSure = domains.getScope(block).isExact &&
+                  !symbols.isUnknown(access->rowOffset);
+    isl::set &entries = isSure ? loaded : needed;
+    isl::set more = domains.getImage(access->rowOffset,
+                                     isSure ? block : access->op->getBlock());
+    entries = entries.is_null() ? more : entries.unite(more);
+  }
+  if (needed.is_null() ||
+      (!loaded.is_null() && needed.is_subset(loaded).is_true()))
+    return success();
+  return nest.refuse(members.front()->op->getLoc(),
+                     "a row pointer is only loaded under a condition",
+                     "load it before the condition");
 }
 
 void Arrays::describe(ArrayRef<Access *> members) {
@@ -107,6 +134,8 @@ void Arrays::describe(ArrayRef<Access *> members) {
     foreign.push_back(getForeignTerms(footprint.offset));
   }
 
+  if (failed(checkForesight(area, members)))
+    return;
   area.hasRows = members.front()->rowLoad.has_value();
   Polynomial origin = members.front()->base;
   Shape shape{{{commonSize, {}}}, commonSize, true};
@@ -260,6 +289,15 @@ LogicalResult Arrays::declare() {
   if (nest.refusal || model.hasFailed())
     return failure();
   for (const Hoister::Load &load : hoister.getLoads()) {
+    // The test would always fail, as when a step in time swaps two vectors.
+    Polynomial address =
+        nest.evaluator.get(load.originals.front().getAddress()).value;
+    for (Access &access : llvm::make_second_range(accesses))
+      if (access.op.isWrite() && !access.rowLoad && access.offset &&
+          *access.offset + access.base == address)
+        return nest.refuse(access.op->getLoc(),
+                           "the store changes a size or a pointer that the "
+                           "nest goes on to use");
     Area &area = areas.emplace_back();
     area.pointer = load.address;
     area.element = load.originals.front().getType();

@@ -21,6 +21,7 @@ struct Access {
   Polynomial rowOffset;
   /// Whether the counters of its statement do not determine the element.
   bool needsAddress = true;
+  bool mustBeUnchanged = false;
 
   /// These are set when the arrays are declared.
   ArrayOp array;
@@ -37,6 +38,8 @@ public:
 
   /// The nest is refused if the access has no base.
   const Access &add(MemoryOp op);
+  /// Likewise for a load whose array the nest must not write.
+  void addUnchanged(MemoryOp load);
   const Access &get(Operation *op) const { return accesses.find(op)->second; }
   /// Declares the arrays of all added accesses, and their checks.
   LogicalResult declare();
@@ -59,10 +62,14 @@ private:
   bool isModellable(const Polynomial &offset, Block *block);
   /// Whether, with bounds on the indices that it reads, `offset` is modellable.
   bool boundIndices(MemoryOp op, const Polynomial &offset);
+  /// Bounds `data` if it is a remainder by an invariant.
+  bool boundRemainder(Symbol data);
   Polynomial assumeContiguous(Polynomial offset, int64_t elementSize);
   /// The invariant terms that are better off in the base than in subscripts.
   Polynomial getForeignTerms(const Polynomial &offset);
   SmallVector<SmallVector<Access *>> group();
+  /// Refuses what the set-up could not safely or rightly look at.
+  LogicalResult checkForesight(const Area &area, ArrayRef<Access *> members);
   void describe(ArrayRef<Access *> members);
   void setRelation(Access &access, ArrayRef<Polynomial> subscripts, Area &area);
   ArrayOp getArray(Area &area);

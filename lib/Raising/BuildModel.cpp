@@ -49,10 +49,23 @@ static LogicalResult fill(Nest &nest, Model &model, unsigned minDepth) {
   if (!nest.refusal && depth < std::max(minDepth, 1U))
     nest.refusal = domains.getUncountedLoop().value_or(
         Refusal{nest.region.getLoc(), "the inner loops never run", ""});
-  if (nest.refusal || model.hasFailed())
+  if (nest.refusal || model.hasFailed() ||
+      failed(checkGuardedLoops(nest, domains)))
     return failure();
+  for (const auto &[assertion, obligation] : nest.assertions)
+    if (failed(domains.discharge(obligation, obligation.block)))
+      return nest.refuse(assertion->getLoc(),
+                         "a check that may throw or end the program cannot be "
+                         "made before the nest",
+                         "move it out of the nest");
+
+  if (failed(hoister.takeCensus()))
+    return nest.refuse(nest.region.getLoc(), "a test on data is unpredictable");
 
   Arrays arrays(nest, model, setUp, domains, hoister);
+  for (const Presumption &presumption : nest.presumptions)
+    for (Operation *load : presumption.loads)
+      arrays.addUnchanged(MemoryOp(load));
   Liveness liveness(nest, domains, hoister, arrays);
   if (nest.refusal || failed(arrays.declare()) ||
       failed(checkLimit(nest, count<ParamOp>(nest), maxParameters,

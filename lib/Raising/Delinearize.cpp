@@ -28,11 +28,26 @@ static bool isPartOfRemainder(Symbols &symbols, const Polynomial &offset,
       });
 }
 
+/// In n * i + i % 2, the stride is n and not n + 1.
+static Polynomial dropRemainders(Symbols &symbols, Polynomial offset) {
+  for (Symbol symbol : offset.getSymbols()) {
+    if (!isPartOfRemainder(symbols, offset, {symbol}))
+      continue;
+    int64_t factor = offset.getFactor({symbol});
+    int64_t divisor = symbols[symbol].operands.back().getConstantTerm();
+    if (factor % divisor == 0 && !symbols.isAffine(offset))
+      offset += symbols[symbol].operands.front() * (factor / divisor) -
+                Polynomial(symbol) * factor;
+  }
+  return offset;
+}
+
 /// The invariant that each thing that varies is multiplied with.
 static SmallVector<Polynomial, 0> getSteps(Symbols &symbols,
                                            ArrayRef<Polynomial> offsets) {
   SmallVector<Polynomial, 0> all;
-  for (const Polynomial &offset : offsets) {
+  for (Polynomial offset : offsets) {
+    offset = dropRemainders(symbols, offset);
     std::map<Monomial, Polynomial> steps;
     for (const auto &[monomial, factor] : offset.getTerms()) {
       Monomial varying, invariant;

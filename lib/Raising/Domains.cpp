@@ -12,7 +12,7 @@ const Scope &Domains::getScope(Block *block) {
   if (auto known = scopes.find(block); known != scopes.end())
     return known->second;
   if (block == &nest.getBody())
-    return scopes[block] = {{}, translator.getUniverse({})};
+    return scopes[block] = {{}, translator.getUniverse({}), true, {}};
   Operation *parent = block->getParentOp();
   const Scope &outer = getScope(parent->getBlock());
   // What the outer scope relies on may have needed this one.
@@ -43,18 +43,23 @@ bool Domains::neverRuns(Block *block) {
   return domain.intersect_params(setUp.getContext()).is_empty().is_true();
 }
 
-isl::set Domains::getImage(ArrayRef<Polynomial> values, Block *block) {
+bool Domains::runsFirst(Block *block) {
   const Scope &scope = getScope(block);
-  isl::set image =
-      scope.domain.apply(translator.getMap(values, scope.counters));
-  return image.intersect_params(setUp.getContext());
+  isl::set all = scope.domain.intersect_params(setUp.getContext()), first = all;
+  for (Symbol counter : scope.counters) {
+    Polynomial count =
+        nest.evaluator.getCount(Loop(symbols[counter].getLoopBody()));
+    first =
+        first.intersect(translator.getNonNegativeSet(-count, scope.counters));
+  }
+  return all.params().is_subset(first.params()).is_true();
 }
 
-bool Domains::dependsOnData(const Formula &formula) {
-  return symbols.isUnknown(formula.value) ||
-         llvm::any_of(formula.obligations, [&](const Obligation &obligation) {
-           return symbols.isUnknown(obligation.value);
-         });
+isl::set Domains::getImage(ArrayRef<Polynomial> values, Block *block) {
+  const Scope &scope = getScope(block);
+  isl::set image = scope.domain.apply(
+      translator.getMap(values, scope.counters, scope.conditions));
+  return image.intersect_params(setUp.getContext());
 }
 
 void Domains::enterLoop(Loop loop, const Scope &outer) {
@@ -72,7 +77,7 @@ void Domains::enterLoop(Loop loop, const Scope &outer) {
   };
 
   bool hasStart = translator.canTranslate(count);
-  bool isBounded = hasStart && trips.last && !dependsOnData(*trips.last) &&
+  bool isBounded = hasStart && trips.last && !trips.last->isUnknown(symbols) &&
                    translator.canTranslate(trips.last->value - count);
   if (hasStart)
     restrict(count);
@@ -93,8 +98,14 @@ void Domains::enterLoop(Loop loop, const Scope &outer) {
                  isBounded ? "the loop may end early"
                            : "the loop's trip count is not an affine function "
                              "of sizes and outer counters",
-                 "give it a constant step, and a bound that is known when the "
-                 "nest starts"};
+                 "give it a step and a bound that are known when the nest "
+                 "starts"};
+  // As with tiles of a run-time size, the loops from here on are a better nest.
+  if (!isBounded && trips.isExact && !trips.last->isUnknown(symbols) &&
+      !symbols.isAffine(trips.last->value - count) &&
+      llvm::any_of(*body, [](Operation &op) { return containsLoop(&op); }))
+    (void)nest.refuse(loc, "the loop's bounds are not affine",
+                      "give the loops around it a constant step");
   if (countOf(scope.domain.n_basic_set()) > maxPieces)
     (void)nest.refuse(loc, "the loop's bounds have too many cases");
   scopes[body] = scope;
@@ -118,7 +129,8 @@ bool Domains::readsWrittenMemory(const Polynomial &value) {
 }
 
 bool Domains::isAffineCondition(const Formula &condition, scf::IfOp branch) {
-  if (dependsOnData(condition) || !translator.canTranslate(condition.value) ||
+  if (condition.isUnknown(symbols) ||
+      !translator.canTranslate(condition.value) ||
       readsWrittenMemory(condition.value))
     return false;
   // A branch without loops is not worth a new parameter if it always goes the
@@ -152,6 +164,10 @@ void Domains::enterBranch(scf::IfOp branch, const Scope &outer) {
       return !arm || arm->without_terminator().empty() ||
              countOf(side.domain.n_basic_set()) <= maxPieces;
     };
+    if (containsLoop(branch))
+      for (Scope *side : {&taken, &skipped})
+        side->isOptional |=
+            allowsLargeSizes(side->domain.params().complement());
     isAffine = isSimple(taken, branch.thenBlock()) &&
                isSimple(skipped, branch.elseBlock());
   }
@@ -159,6 +175,13 @@ void Domains::enterBranch(scf::IfOp branch, const Scope &outer) {
     taken = outer;
     taken.isExact = false;
     skipped = taken;
+    if (symbols.isUnknown(condition.value) && condition.obligations.empty() &&
+        condition.value.getSymbols().size() == 1 &&
+        symbols[condition.value.getSymbols().front()].kind ==
+            SymbolKind::IsNonNegative) {
+      taken.conditions.push_back(condition.value);
+      skipped.conditions.push_back(1 - condition.value);
+    }
     if (outer.isExact && !uncounted && containsLoop(branch))
       uncounted = {branch.getLoc(), "whether a loop runs depends on data",
                    "move the condition into the loop"};

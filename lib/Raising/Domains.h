@@ -16,6 +16,10 @@ struct Scope {
   isl::set domain;
   /// Whether it runs for all of them. If not, it lies within a statement.
   bool isExact = true;
+  /// Tests on data that have come out as 1, which may bound its subscripts.
+  SmallVector<Polynomial, 0> conditions;
+  /// Whether there are large sizes for which it never runs.
+  bool isOptional = false;
   /// The number of counters that the statements in or around the block have.
   unsigned depth = 0;
 };
@@ -32,6 +36,9 @@ public:
   /// Whether `op` is a loop or a branch that the schedule stands for.
   bool isModelled(Operation *op);
   bool neverRuns(Block *block);
+  /// Whether `block`, if it runs at all, runs in the first iteration of each
+  /// loop around it.
+  bool runsFirst(Block *block);
   /// Whether the nest stores through that pointer.
   bool isWritten(std::optional<Symbol> base);
   /// Why the first loop that is not modelled is not.
@@ -53,9 +60,11 @@ private:
   void enterLoop(Loop loop, const Scope &outer);
   void enterBranch(scf::IfOp branch, const Scope &outer);
   bool isAffineCondition(const Formula &condition, scf::IfOp branch);
-  bool dependsOnData(const Formula &formula);
   bool readsWrittenMemory(const Polynomial &value);
 
+  /// Whether an invariant bounds a size only where `block` runs, such as the
+  /// loop over what unrolling leaves.
+  bool isOptionalBound(const Obligation &obligation, Block *block);
   LogicalResult dischargeInvariant(const Obligation &obligation);
   LogicalResult dischargeVarying(const Obligation &obligation, Block *block);
   LogicalResult checkRange(const Obligation &obligation, Block *block);

@@ -2,6 +2,7 @@
 
 #include "Memory.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Interfaces/CallInterfaces.h"
@@ -16,6 +17,11 @@ static bool isHint(Operation *op) {
              LLVM::NoAliasScopeDeclOp, LLVM::DbgValueOp, LLVM::DbgDeclareOp,
              LLVM::DbgLabelOp, LLVM::Prefetch, memref::PrefetchOp,
              affine::AffinePrefetchOp>(op);
+}
+
+bool raising::mayFault(Operation *op) {
+  StringRef name = op->getName().stripDialect();
+  return !isPure(op) || name.contains("div") || name.contains("rem");
 }
 
 void raising::dropHints(Nest &nest) {
@@ -136,7 +142,8 @@ std::optional<Refusal> raising::findObstacle(Operation *op) {
   }
   if (isa<LLVM::FPExceptionBehaviorOpInterface>(op))
     return Refusal{loc, "floating point is strict", ""};
-  if (isHint(op) || isa<BranchOpInterface>(op) || isMemoryEffectFree(op) ||
+  if (isHint(op) || isa<BranchOpInterface, cf::AssertOp>(op) ||
+      isMemoryEffectFree(op) ||
       (op->hasTrait<OpTrait::HasRecursiveMemoryEffects>() &&
        !isa<RegionOp>(op)))
     return std::nullopt;

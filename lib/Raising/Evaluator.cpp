@@ -35,6 +35,13 @@ void Formula::inherit(const Formula &other) {
     addObligation(obligation);
 }
 
+bool Formula::isUnknown(const Symbols &symbols) const {
+  return symbols.isUnknown(value) ||
+         llvm::any_of(obligations, [&](const Obligation &obligation) {
+           return symbols.isUnknown(obligation.value);
+         });
+}
+
 void Evaluator::require(Formula &formula, const Polynomial &value, int64_t min,
                         int64_t max, Operation *origin) {
   if (!symbols.getRange(value).isWithin(min, max))
@@ -127,6 +134,8 @@ static Interval getEvidentRange(Value value) {
     return {0, bound};
   if (isa<LLVM::URemOp, arith::RemUIOp>(op))
     return {0, bound - 1};
+  if (isa<LLVM::SRemOp, arith::RemSIOp>(op))
+    return {1 - bound, bound - 1};
   if (isa<LLVM::LShrOp, arith::ShRUIOp>(op) && bound < width)
     return {0, std::ldexp(1, width - bound) - 1};
   return range;

@@ -31,6 +31,8 @@ struct Formula {
 
   void addObligation(const Obligation &obligation);
   void inherit(const Formula &other);
+  /// Whether it or an obligation depends on data.
+  bool isUnknown(const Symbols &symbols) const;
 };
 
 struct TripCount {
@@ -83,6 +85,7 @@ private:
   std::optional<Formula> solve(BlockArgument argument);
   std::optional<Formula> findClosedForm(BlockArgument argument);
   std::optional<Formula> findReloaded(BlockArgument argument);
+  void findEarlierBases();
   TripCount countTrips(Loop loop);
   Polynomial chooseCounter(Loop loop);
 

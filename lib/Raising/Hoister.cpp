@@ -81,23 +81,47 @@ LogicalResult Hoister::ensureGuards(Operation *op, Dependences &dependences) {
   return success();
 }
 
+LogicalResult Hoister::ensureAssertions(Operation *until,
+                                        Dependences &dependences) {
+  for (const auto &[assertion, obligation] : nest.assertions) {
+    if (until && positions[assertion] > positions[until])
+      break;
+    if (!domains.isReady(obligation.block))
+      return failure();
+    addDependences(obligation.value, dependences);
+    if (failed(domains.discharge(obligation, obligation.block)))
+      return failure();
+    setUp.emitRangeChecks();
+  }
+  return success();
+}
+
+void Hoister::addAllSources(Dependences &dependences) {
+  for (const auto &entry : sources)
+    dependences.insert(entry.second.begin(), entry.second.end());
+}
+
 LogicalResult Hoister::ensureRuns(Operation *op, Dependences &dependences,
                                   bool inAnyIteration) {
   if (failed(ensureGuards(op, dependences)))
     return failure();
-  if (Block *arm = getArm(op)) {
+  Block *arm = getArm(op);
+  if (arm) {
     if (!domains.isReady(arm) || !domains.getScope(arm).isExact ||
         domains.neverRuns(arm))
       return failure();
     setUp.assume(domains.getScope(arm).domain.params());
+    inAnyIteration |= !domains.runsFirst(arm);
   }
-  if (inAnyIteration) {
+  Operation *until = inAnyIteration ? nullptr : op;
+  if (failed(ensureAssertions(until, dependences)) || failed(takeCensus(until)))
+    return failure();
+  if (arm || inAnyIteration || !censused.empty()) {
     setUp.emitRangeChecks();
-    for (const auto &entry : sources)
-      dependences.insert(entry.second.begin(), entry.second.end());
+    addAllSources(dependences);
   }
   setUp.emitAssumptions();
-  return success();
+  return ensureUnchanged(op, dependences, inAnyIteration);
 }
 
 /// The tests for aliasing come last. Until then, a store might have changed
@@ -164,14 +188,10 @@ Value Hoister::copy(Symbol symbol, Operation *op) {
     addDependences(formula.value, dependences);
     operands.push_back(setUp.getValue(formula.value, operand.getType()));
   }
-  StringRef name = op->getName().stripDialect();
-  bool mayFault = !isPure(op) || name.contains("div") || name.contains("rem");
   if (isa<LLVM::LoadOp>(op) && isOfKnownObject(symbol, MemoryOp(op))) {
     if (failed(ensureGuards(op, dependences)))
       return nullptr;
-  } else if (mayFault &&
-             (failed(ensureRuns(op, dependences, getArm(op))) ||
-              failed(ensureUnchanged(op, dependences, getArm(op))))) {
+  } else if (mayFault(op) && failed(ensureRuns(op, dependences, false))) {
     return nullptr;
   }
 

@@ -23,6 +23,9 @@ public:
   /// set-up find its least and greatest value.
   void boundIndex(Symbol data, unsigned depth);
 
+  /// Has the set-up test the presumptions up to an op, or all of them.
+  LogicalResult takeCensus(Operation *until = nullptr);
+
   /// A load in the set-up, whose memory the nest must not write.
   struct Load {
     Value address;
@@ -41,12 +44,16 @@ private:
   /// `op` runs if that does.
   Block *getArm(Operation *op);
   LogicalResult ensureGuards(Operation *op, Dependences &dependences);
+  /// Those up to an op, or all of them.
+  LogicalResult ensureAssertions(Operation *until, Dependences &dependences);
+  /// Checks that the source gets to `op` with the values that the set-up has.
   /// `inAnyIteration` says that the first one of each loop is not enough.
   LogicalResult ensureRuns(Operation *op, Dependences &dependences,
                            bool inAnyIteration);
   LogicalResult ensure(const Obligation &obligation, Operation *op,
                        Dependences &dependences);
   void addDependences(const Polynomial &value, Dependences &dependences);
+  void addAllSources(Dependences &dependences);
   LogicalResult ensureUnchanged(Operation *op, const Dependences &dependences,
                                 bool inAnyIteration);
 
@@ -76,6 +83,7 @@ private:
   /// The loads that decide what a symbol is, itself included.
   std::map<Symbol, Dependences> sources;
   SmallVector<Load> loads;
+  DenseSet<Operation *> censused;
 };
 
 } // namespace mlir::scop::raising

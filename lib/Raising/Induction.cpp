@@ -125,6 +125,11 @@ std::optional<Formula> Evaluator::findClosedForm(BlockArgument argument) {
     solution.value = start.value + step * count;
     return solution;
   }
+  // A bit that is inverted each time, as for the colours of a chessboard.
+  if (getWidth(argument.getType()) == 1 && next.value == symbols.isZero(self)) {
+    solution.value = symbols.mod(start.value + count, 2);
+    return solution;
+  }
   // Otherwise it may lag one iteration behind another induction.
   // The count is renamed, since any constant could cancel what else changes.
   Symbol counter = symbols.getLoopSymbol(SymbolKind::Counter, loop.getBody());
@@ -162,22 +167,29 @@ TripCount Evaluator::countTrips(Loop loop) {
     Polynomial tested = symbols[comparison].operands.front();
     if (isEquality ? tested.getFactor({count}) > 0 : !mustHold)
       tested = -tested - !isEquality;
-    int64_t descent = -tested.getFactor({count});
-    Polynomial start = tested + Polynomial(count) * descent;
-    if (descent == 0 || (isEquality && mustHold) || changesIn(start, loop) ||
+    Polynomial start = tested.replace(count, 0);
+    Polynomial descent = start - tested.replace(count, 1);
+    // A step that is not constant is taken to lead towards the bound.
+    std::optional<int64_t> step = descent.asConstant();
+    if (step == 0 || (isEquality && (mustHold || !step)) ||
+        tested != start - descent * count ||
+        !symbols.quotient(start, descent).isValid() || changesIn(start, loop) ||
         symbols.hasLeaf(start, [](const SymbolInfo &leaf) {
           return leaf.kind == SymbolKind::Data;
         }))
       continue;
 
     continues = continues.replace(comparison, mustHold);
-    if (descent < 0) {
+    if (step && *step < 0) {
       require(test, start, 0, INT64_MAX, loop.getOp());
       continue;
     }
-    Polynomial bound = symbols.floor(start, descent) + !isEquality;
+    require(test, descent - 1, 0, INT64_MAX, loop.getOp());
+    // The last count is the quotient of what is left before the first step.
+    Polynomial bound = step ? symbols.floor(start, *step) + !isEquality
+                            : symbols.quotient(start + descent, descent);
     if (isEquality)
-      require(test, symbols.mod(start, descent), 0, 0, loop.getOp());
+      require(test, symbols.mod(start, *step), 0, 0, loop.getOp());
     if (isCautious && !isEquality)
       bound = symbols.max(bound, 0);
     require(test, bound, 0, INT64_MAX, loop.getOp());

@@ -6,10 +6,6 @@
 #include "Evaluator.h"
 #include "ScopDialect/IR/Scop.h"
 
-namespace mlir {
-class CFGLoop;
-} // namespace mlir
-
 namespace mlir::scop::raising {
 
 /// Why a nest is left as it is.
@@ -20,6 +16,20 @@ struct Refusal {
   /// Whether it may be due to taking loops not to be empty.
   bool invitesCaution = false;
 };
+
+/// That a test on data always or mostly passes. It stands in the nest as a
+/// `cf.assert` with one of two messages.
+struct Presumption {
+  static constexpr llvm::StringLiteral always = "scop.always",
+                                       mostly = "scop.mostly";
+  Operation *op;
+  bool isAlways;
+  /// Whether the set-up has a test for it, and the data which that reads.
+  bool isChecked = false;
+  SmallVector<Operation *, 2> loads = {};
+};
+
+class Domains;
 
 /// The copy lives in the `else` region of the region being built. It has only
 /// `Loop`s and `scf.if`s for control, and LLVM's loads and stores for memory.
@@ -43,8 +53,18 @@ struct Nest {
     return failure();
   }
 
+  /// Takes `op` out but keeps it allocated, since symbols are known by the
+  /// addresses of values.
+  void discard(Operation *op) {
+    op->dropAllReferences();
+    op->moveBefore(&discarded, discarded.end());
+  }
+
   RegionOp region;
   bool isCautious;
+  bool hasGuardedLoops = false;
+  /// The block that a loop of blocks is entered from, if there is just one.
+  Block *predecessor = nullptr;
   Symbols symbols;
   Evaluator evaluator;
   std::optional<Refusal> refusal;
@@ -53,14 +73,16 @@ struct Nest {
   SmallVector<Obligation, 0> guards;
   /// Those of them that stood around an op.
   DenseMap<Operation *, SmallVector<unsigned>> guardsAround;
+  /// In program order.
+  SmallVector<Presumption, 0> presumptions;
+  /// What keeps each other `cf.assert` from failing.
+  SmallVector<std::pair<Operation *, Obligation>, 0> assertions;
   /// Variables whose lifetime markers were dropped from the copy.
   SmallVector<Value> scopedVariables;
-};
 
-/// Copies a loop of blocks with one exit, given the header's first arguments.
-/// Returns the results that `LoopBoundary` describes.
-FailureOr<SmallVector<Value>> structurize(Nest &nest, OpBuilder &builder,
-                                          CFGLoop &loop, ValueRange initial);
+private:
+  Block discarded;
+};
 
 /// Brings `affine`, `linalg`, `scf` and `memref` ops to the form of a `Nest`.
 LogicalResult normalizeLoops(Nest &nest);
@@ -73,16 +95,30 @@ void splitPairs(Nest &nest);
 
 /// Why an op, not counting those inside it, cannot be in a nest.
 std::optional<Refusal> findObstacle(Operation *op);
+/// Whether `op` is unsafe to run where the source does not.
+bool mayFault(Operation *op);
 /// Drops the ops that only inform the compiler.
 void dropHints(Nest &nest);
 /// Marks the calls whose order does not matter.
 LogicalResult orderCalls(Nest &nest);
 
+/// Loads again the row pointers that a loop passes on to its next iteration.
+void reloadLaggingRows(Nest &nest);
+
 /// Writes out the even and the odd steps of a loop that swaps two pointers.
 void unswapBuffers(Nest &nest);
 
+/// Brings counted loops out from behind tests on data, where the set-up can
+/// tell that this pays. With `sinksAll`, every such test moves into its loops.
+void openGuardedLoops(Nest &nest, bool sinksAll);
+/// Refuses the nest unless those loops have turned out to be modelled.
+LogicalResult checkGuardedLoops(Nest &nest, Domains &domains);
+
 /// Removes the guards that only skip empty loops.
 void specialize(Nest &nest);
+
+/// Fills in `Nest::assertions` and `Nest::presumptions`.
+LogicalResult collectAssertions(Nest &nest);
 
 /// Fills in the region's body and schedule.
 LogicalResult buildModel(Nest &nest, unsigned minDepth, uint64_t budget);

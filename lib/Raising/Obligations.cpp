@@ -17,6 +17,15 @@ bool Domains::allowsLargeSizes(const isl::set &condition) {
   return large.intersect(setUp.getContext()).is_empty().is_false();
 }
 
+bool Domains::isOptionalBound(const Obligation &obligation, Block *block) {
+  return obligation.block && isSmall(obligation.min) &&
+         obligation.max == INT64_MAX && !obligation.isNeededThroughout &&
+         encloses(obligation.block, block) && isReady(block) &&
+         getScope(block).isOptional && !obligation.value.asConstant() &&
+         translator.canTranslate(obligation.value) &&
+         translator.hasParameters(obligation.value);
+}
+
 LogicalResult Domains::discharge(const Formula &formula, Block *block) {
   return success(llvm::all_of(formula.obligations, [&](const Obligation &one) {
     return succeeded(discharge(one, block));
@@ -26,7 +35,8 @@ LogicalResult Domains::discharge(const Formula &formula, Block *block) {
 LogicalResult Domains::discharge(const Obligation &obligation, Block *block) {
   if (symbols.isUnknown(obligation.value))
     return failure();
-  if (symbols.isInvariant(obligation.value))
+  if (symbols.isInvariant(obligation.value) &&
+      !isOptionalBound(obligation, block))
     block = nullptr;
   else if (obligation.isNeededThroughout || !encloses(obligation.block, block))
     block = obligation.block;

@@ -4,6 +4,7 @@
 #include "ScopDialect/Raising/Passes.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -125,11 +126,11 @@ struct Raise : scop::impl::ScopRaiseBase<Raise> {
   void visit(Operation *op);
   void visit(Region &region);
   bool raise(Operation *op);
-  bool raise(CFGLoop &loop);
+  bool raise(CFGLoop &loop, const DominanceInfo &dominance);
   /// A region whose `else` region is yet to be filled, or null.
   RegionOp model(OpBuilder &builder, Location loc, TypeRange types,
                  Reader read);
-  LogicalResult model(Nest &nest, Reader read);
+  LogicalResult model(Nest &nest, Reader read, bool opensGuards);
 
   /// The variables that are declared inside raised nests.
   SetVector<Value> scopedVariables;
@@ -145,7 +146,7 @@ void Raise::runOnOperation() {
         user->erase();
 }
 
-LogicalResult Raise::model(Nest &nest, Reader read) {
+LogicalResult Raise::model(Nest &nest, Reader read, bool opensGuards) {
   OpBuilder builder(&getContext());
   Location loc = nest.region.getLoc();
   builder.createBlock(&nest.region.getModel());
@@ -164,9 +165,12 @@ LogicalResult Raise::model(Nest &nest, Reader read) {
   unswapBuffers(nest);
   if (failed(expandMemoryIntrinsics(nest)))
     return failure();
+  reloadLaggingRows(nest);
+  if (opensGuards)
+    openGuardedLoops(nest, sinkTests);
   specialize(nest);
 
-  if (failed(orderCalls(nest)))
+  if (failed(orderCalls(nest)) || failed(collectAssertions(nest)))
     return failure();
   return buildModel(nest, minDepth, budget);
 }
@@ -174,11 +178,12 @@ LogicalResult Raise::model(Nest &nest, Reader read) {
 RegionOp Raise::model(OpBuilder &builder, Location loc, TypeRange types,
                       Reader read) {
   std::optional<Refusal> first;
-  for (bool isCautious : {false, true}) {
+  // Each attempt takes less for granted than the one before.
+  for (bool opensGuards = true, isCautious = false;;) {
     auto region = RegionOp::create(builder, getUserLocation(loc), types,
                                    builder.getArrayAttr({}));
     Nest nest(region, isCautious);
-    LogicalResult result = model(nest, read);
+    LogicalResult result = model(nest, read, opensGuards);
     region.getFallback().dropAllReferences();
     if (succeeded(result)) {
       region.getFallback().getBlocks().clear();
@@ -188,8 +193,11 @@ RegionOp Raise::model(OpBuilder &builder, Location loc, TypeRange types,
     }
     region->dropAllReferences();
     region.erase();
+    opensGuards = false;
+    if (nest.hasGuardedLoops)
+      continue;
     first = first.value_or(*nest.refusal);
-    if (!first->invitesCaution)
+    if (!first->invitesCaution || std::exchange(isCautious, true))
       break;
   }
   report(*first);
@@ -219,35 +227,36 @@ bool Raise::raise(Operation *op) {
   return true;
 }
 
-bool Raise::raise(CFGLoop &loop) {
+bool Raise::raise(CFGLoop &loop, const DominanceInfo &dominance) {
   unsigned depth = getDepth(loop);
   if (depth < minDepth)
     return false;
   SmallVector<Operation *> ops;
   for (Block *block : loop.getBlocks())
     llvm::append_range(ops, llvm::make_pointer_range(*block));
-  LoopBoundary boundary = findLoopBoundary(loop.getBlocks());
   std::optional<Refusal> refusal = screen(getLocation(loop), depth, ops);
-  if (refusal || (refusal = screenEdges(loop, boundary))) {
+  if (refusal || (refusal = screenEntries(loop))) {
     report(*refusal);
     return false;
   }
 
-  SmallVector<Type> types(boundary.exits.front()->getArgumentTypes());
-  llvm::append_range(types, ValueRange(boundary.liveOuts).getTypes());
+  LoopBoundary boundary(loop);
+  boundary.findFailures(loop);
   LoopEntry entry(loop);
   OpBuilder builder(&getContext());
   builder.setInsertionPointToEnd(entry.block);
-  RegionOp region = model(
-      builder, getLocation(loop), types, [&](Nest &nest, OpBuilder &inner) {
-        return structurize(nest, inner, loop, entry.initial);
-      });
+  RegionOp region =
+      model(builder, getLocation(loop), boundary.getResultTypes(),
+            [&](Nest &nest, OpBuilder &inner) {
+              nest.predecessor = loop.getLoopPredecessor();
+              return structurize(nest, inner, loop, boundary, entry.initial);
+            });
   if (!region) {
     entry.block->erase();
     return false;
   }
   entry.connect();
-  enclose(loop, boundary, entry.initial, region);
+  enclose(loop, boundary, entry.initial, region, dominance);
   return true;
 }
 
@@ -258,7 +267,7 @@ void Raise::visit(Region &region) {
     // Outer loops come first, and take the blocks of inner ones with them.
     for (CFGLoop *loop : loops.getLoopsInPreorder())
       if (loop->getHeader()->getParent() == &region)
-        raise(*loop);
+        raise(*loop, dominance);
   }
   for (Block &block : region)
     for (Operation &op : llvm::make_early_inc_range(block))

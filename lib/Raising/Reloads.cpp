@@ -99,6 +99,26 @@ std::optional<Formula> Evaluator::findReloaded(BlockArgument argument) {
   return first;
 }
 
+/// One array should have one base, also if LLVM has hoisted only some of the
+/// loads of its pointer.
+void Evaluator::findEarlierBases() {
+  nest.walk([&](Operation *op) {
+    for (Value operand : op->getOperands()) {
+      if (isInside(operand) || !isa<LLVM::LLVMPointerType>(operand.getType()) ||
+          !getWidth(operand.getType()))
+        continue;
+      std::optional<Symbol> base = symbols.getBase(evaluate(operand).value);
+      if (!base || symbols[*base].kind != SymbolKind::Parameter)
+        continue;
+      auto load = symbols[*base].getValue().getDefiningOp<LLVM::LoadOp>();
+      if (load && getWidth(load.getAddr().getType()))
+        firstLoads.try_emplace(
+            symbols.getLoad(evaluate(load.getAddr()).value, load.getType()),
+            *base);
+    }
+  });
+}
+
 void Evaluator::findReloads() {
   // Once for sizes and pointers, and once for what those pointers lead to.
   for (unsigned round = 0; round < 2; ++round) {
@@ -109,6 +129,8 @@ void Evaluator::findReloads() {
     });
     forget();
   }
+  findEarlierBases();
+  forget();
 }
 
 std::optional<Symbol> Evaluator::getFirstLoad(Symbol load) const {

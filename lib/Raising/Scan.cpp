@@ -47,8 +47,7 @@ Hoister::scan(MemoryOp load, const Sweep &sweep, Dependences &dependences,
     steps.push_back(setUp.getInteger(step));
     ends.push_back(setUp.getInteger(trips));
   }
-  if (nest.refusal || failed(ensureRuns(load.get(), dependences, true)) ||
-      failed(ensureUnchanged(load.get(), dependences, true)))
+  if (nest.refusal || failed(ensureRuns(load.get(), dependences, true)))
     return failure();
 
   SmallVector<Value> zeros(ends.size(), setUp.getInteger(0));

@@ -58,6 +58,23 @@ Value SetUp::getLeaf(Symbol symbol) {
                                     : Type(builder.getI64Type()));
 }
 
+static Value emitFunction(OpBuilder &builder, Location loc, SymbolKind kind,
+                          ArrayRef<Value> operands) {
+  Value first = operands.front(), last = operands.back();
+  if (kind == SymbolKind::Max)
+    return arith::MaxSIOp::create(builder, loc, first, last);
+  if (kind == SymbolKind::Quotient)
+    last = arith::MaxSIOp::create(builder, loc, last,
+                                  getConstant(builder, loc, 1, 64));
+  if (kind == SymbolKind::Floor || kind == SymbolKind::Quotient)
+    return arith::FloorDivSIOp::create(builder, loc, first, last);
+  Value holds = arith::CmpIOp::create(
+      builder, loc,
+      kind == SymbolKind::IsZero ? CmpIPredicate::eq : CmpIPredicate::sge,
+      first, getConstant(builder, loc, 0, 64));
+  return widen(builder, loc, holds, /*isUnsigned=*/true);
+}
+
 Value SetUp::getSymbol(Symbol symbol) {
   if (auto known = symbolValues.find(symbol); known != symbolValues.end())
     return known->second;
@@ -70,25 +87,58 @@ Value SetUp::getSymbol(Symbol symbol) {
       operands.push_back(getExactInteger(operand));
 
   OpBuilder builder = getBuilder();
-  Type i64 = builder.getI64Type();
   Value value = operands.front();
-  if (info.kind == SymbolKind::Floor)
-    value = arith::FloorDivSIOp::create(builder, loc, value, operands.back());
-  else if (info.kind == SymbolKind::Max)
-    value = arith::MaxSIOp::create(builder, loc, value, operands.back());
-  else if (isIndicator(symbol))
-    value = arith::ExtUIOp::create(
-        builder, loc, i64,
-        arith::CmpIOp::create(builder, loc,
-                              info.kind == SymbolKind::IsZero
-                                  ? CmpIPredicate::eq
-                                  : CmpIPredicate::sge,
-                              value, getConstant(builder, loc, 0, 64)));
+  if (info.isFunction())
+    value = emitFunction(builder, loc, info.kind, operands);
   else if (info.isPointer)
-    value = LLVM::PtrToIntOp::create(builder, loc, i64, value);
+    value = LLVM::PtrToIntOp::create(builder, loc, builder.getI64Type(), value);
   else
     value = widen(builder, loc, value);
   return symbolValues[symbol] = value;
+}
+
+Value SetUp::emitVarying(OpBuilder &builder, Location where,
+                         const Polynomial &value, Type type,
+                         const Counters &counters) {
+  Polynomial invariant = nest.symbols.getInvariantPart(value);
+  if (value == invariant)
+    return getValue(value, type);
+  auto emitSymbol = [&](Symbol symbol) {
+    const SymbolInfo &info = nest.symbols[symbol];
+    if (!info.isFunction())
+      return counters.at(symbol);
+    auto operands =
+        llvm::map_to_vector(info.operands, [&](const Polynomial &p) {
+          return emitVarying(builder, where, p, builder.getI64Type(), counters);
+        });
+    return emitFunction(builder, where, info.kind, operands);
+  };
+  Value sum;
+  auto add = [&](Value term) {
+    sum = sum ? arith::AddIOp::create(builder, where, sum, term) : term;
+  };
+  Polynomial varying = value - invariant;
+  for (const auto &[monomial, factor] : varying.getTerms()) {
+    Polynomial scale = factor;
+    Value term;
+    auto multiply = [&](Value next) {
+      term = term ? arith::MulIOp::create(builder, where, term, next) : next;
+    };
+    for (Symbol symbol : monomial)
+      if (nest.symbols.isInvariant(symbol))
+        scale = scale * symbol;
+      else
+        multiply(emitSymbol(symbol));
+    if (scale != 1)
+      multiply(getInteger(scale));
+    add(term);
+  }
+  if (isa<LLVM::LLVMPointerType>(type))
+    return LLVM::GEPOp::create(builder, where, type, builder.getI8Type(),
+                               getValue(invariant, type), sum);
+  if (invariant != 0)
+    add(getInteger(invariant));
+  return narrow(builder, where, sum, type);
 }
 
 Value SetUp::getSum(const Polynomial &value, unsigned width) {

@@ -28,6 +28,12 @@ public:
   /// For an integer, index or pointer type.
   Value getValue(const Polynomial &value, Type type);
 
+  using Counters = std::map<Symbol, Value>;
+  /// Like `getValue`, for a polynomial that also has counters. Only its
+  /// invariant parts go into the set-up.
+  Value emitVarying(OpBuilder &builder, Location where, const Polynomial &value,
+                    Type type, const Counters &counters);
+
   bool hasParameter(const Polynomial &value) const {
     return parameters.count(value);
   }

@@ -14,6 +14,8 @@ using namespace mlir::scop::raising;
 
 /// A guard that asks for more than this is a choice between algorithms.
 static constexpr int64_t maxGuardedSize = 3;
+/// A count that cannot exceed this is no size.
+static constexpr double maxRemainder = 16;
 
 namespace {
 class Specializer {
@@ -38,7 +40,14 @@ private:
 
 void Specializer::addSizes(const Polynomial &tripCount) {
   Polynomial size = symbols.getInvariantPart(tripCount).withoutConstant();
-  if (size.isValid() && size != 0)
+  // What is left over by unrolling or tiling may well be nothing.
+  bool isRemainder = symbols.getRange(size).getMagnitude() <= maxRemainder ||
+                     (size.getTerms().size() > 1 &&
+                      llvm::any_of(size.getSymbols(), [&](Symbol symbol) {
+                        return symbols[symbol].kind == SymbolKind::Floor &&
+                               !symbols.hasPointer(symbol);
+                      }));
+  if (size.isValid() && !isRemainder)
     sizes.insert(size.divideFactors(size.getContent()));
   for (Symbol symbol : tripCount.getSymbols()) {
     int64_t factor = tripCount.getFactor({symbol});
@@ -120,7 +129,7 @@ void Specializer::run() {
       branch.replaceAllUsesWith(yield->getOperands());
       yield->erase();
     }
-    branch.erase();
+    nest.discard(branch);
   }
   for (const Obligation &guard : nest.guards)
     if (!guard.block)

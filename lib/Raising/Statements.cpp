@@ -1,7 +1,6 @@
 // Cuts the modelled blocks into statements, and connects those with scalars.
 
 #include "Liveness.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
@@ -51,7 +50,6 @@ private:
   ScheduleNode emitSegment(Segment &segment);
   void emitOp(Segment &segment, OpBuilder &builder, Operation *op);
   Value getValue(Segment &segment, Value value);
-  Value emitClosedForm(Segment &segment, Polynomial form, Value value);
 
   Nest &nest;
   Model &model;
@@ -226,46 +224,6 @@ void StatementEmitter::assignMerge(Value merge) {
            getEnd(&arm.front()));
 }
 
-Value StatementEmitter::emitClosedForm(Segment &segment, Polynomial form,
-                                       Value value) {
-  Polynomial invariant = nest.symbols.getInvariantPart(form);
-  Type type = value.getType();
-  if (form == invariant)
-    return setUp.getValue(form, type);
-  OpBuilder builder(type.getContext());
-  builder.setInsertionPointToEnd(&segment.recomputed);
-  Location loc = value.getLoc();
-  ArrayRef<Symbol> counters = domains.getScope(segment.block).counters;
-  Value sum;
-  auto add = [&](Value term) {
-    sum = sum ? arith::AddIOp::create(builder, loc, sum, term) : term;
-  };
-  form -= invariant;
-  for (const auto &[monomial, factor] : form.getTerms()) {
-    Polynomial scale = factor;
-    Value term;
-    auto multiply = [&](Value next) {
-      term = term ? arith::MulIOp::create(builder, loc, term, next) : next;
-    };
-    for (Symbol symbol : monomial)
-      if (const Symbol *found = llvm::find(counters, symbol);
-          found != counters.end())
-        multiply(
-            segment.statement.getBody()->getArgument(found - counters.begin()));
-      else
-        scale = scale * symbol;
-    if (scale != 1)
-      multiply(setUp.getInteger(scale));
-    add(term);
-  }
-  if (isa<LLVM::LLVMPointerType>(type))
-    return LLVM::GEPOp::create(builder, loc, type, builder.getI8Type(),
-                               setUp.getValue(invariant, type), sum);
-  if (invariant != 0)
-    add(setUp.getInteger(invariant));
-  return narrow(builder, loc, sum, type);
-}
-
 Value StatementEmitter::getValue(Segment &segment, Value value) {
   if (!nest.contains(value))
     return value;
@@ -273,7 +231,14 @@ Value StatementEmitter::getValue(Segment &segment, Value value) {
     return known;
   OpBuilder builder(value.getContext());
   if (const Polynomial *form = liveness.getClosedForm(value)) {
-    segment.values.map(value, emitClosedForm(segment, *form, value));
+    SetUp::Counters counters;
+    for (auto [counter, argument] :
+         llvm::zip(domains.getScope(segment.block).counters,
+                   segment.statement.getBody()->getArguments()))
+      counters[counter] = argument;
+    builder.setInsertionPointToEnd(&segment.recomputed);
+    segment.values.map(value, setUp.emitVarying(builder, value.getLoc(), *form,
+                                                value.getType(), counters));
   } else if (liveness.isRecomputed(value)) {
     for (Value operand : value.getDefiningOp()->getOperands())
       getValue(segment, operand);

@@ -4,9 +4,7 @@
 // branch becomes an `scf.if` that reaches to its post-dominator, and blocks
 // that both arms share before that are copied.
 
-#include "Nest.h"
-#include "ScopDialect/Raising/LoopBoundary.h"
-#include "mlir/Analysis/CFGLoopInfo.h"
+#include "BlockLoop.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -28,7 +26,14 @@ struct Shared {
   OpBuilder constants;
   /// The ops that may still be copied.
   int64_t allowance;
+  ArrayRef<Block *> failures;
 
+  bool isFailure(Block *block) const {
+    return llvm::is_contained(failures, block);
+  }
+  Value getUndefined(Location loc, Type type) {
+    return ub::PoisonOp::create(constants, loc, type);
+  }
   Value getInteger(Location loc, int64_t value, unsigned width) {
     return arith::ConstantIntOp::create(constants, loc, value, width);
   }
@@ -45,8 +50,10 @@ struct Edge {
 class Structurizer {
 public:
   Structurizer(Shared &shared, CFGLoop &loop)
-      : shared(shared), loop(loop), header(loop.getHeader()),
-        boundary(findLoopBoundary(loop.getBlocks())) {}
+      : shared(shared), loop(loop), header(loop.getHeader()), boundary(loop) {
+    llvm::erase_if(boundary.exits,
+                   [&](Block *exit) { return shared.isFailure(exit); });
+  }
 
   /// Returns the ways out, and maps the live-out values.
   FailureOr<SmallVector<Edge>> emitLoop(OpBuilder &builder, IRMapping &mapping,
@@ -68,6 +75,9 @@ private:
                                Location loc, ArrayRef<Edge> edges, Block *stop);
   FailureOr<SmallVector<Edge>> emitBlock(OpBuilder &builder, IRMapping &mapping,
                                          Block *block, ValueRange arguments);
+  /// Returns the other edges, of which there is at least one.
+  SmallVector<Edge> assertAgainstFailures(OpBuilder &builder, Location loc,
+                                          ArrayRef<Edge> edges);
   /// Whether the loop goes on, the next arguments, those of each exit, the
   /// live-out values, and which exit is taken.
   Values getOutcome(const IRMapping &mapping, const Edge &edge);
@@ -96,7 +106,9 @@ FailureOr<Block *> Structurizer::getJoin(Block *node) {
     return entry->second->first;
   SmallVector<Block *> targets(node->getSuccessors());
   if (CFGLoop *inner = getInnerLoop(node))
-    targets = findLoopBoundary(inner->getBlocks()).exits;
+    inner->getExitBlocks(targets = {});
+  llvm::erase_if(targets,
+                 [&](Block *target) { return shared.isFailure(target); });
   if (!isNew || targets.empty())
     return shared.nest.refuse(node->getTerminator()->getLoc(),
                               "the control flow is irreducible",
@@ -152,7 +164,7 @@ FailureOr<SmallVector<Edge>> Structurizer::emitBlock(OpBuilder &builder,
   Value selector = mapping.lookupOrDefault(branch->getOperand(0));
   if (isa<LLVM::CondBrOp, cf::CondBranchOp>(branch)) {
     edges.front().condition = selector;
-    return edges;
+    return assertAgainstFailures(builder, loc, edges);
   }
   // The default of a switch is its first successor.
   std::rotate(edges.begin(), edges.begin() + 1, edges.end());
@@ -161,7 +173,30 @@ FailureOr<SmallVector<Edge>> Structurizer::emitBlock(OpBuilder &builder,
     edge.condition =
         arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::eq, selector,
                               arith::ConstantOp::create(builder, loc, value));
-  return edges;
+  return assertAgainstFailures(builder, loc, edges);
+}
+
+SmallVector<Edge> Structurizer::assertAgainstFailures(OpBuilder &builder,
+                                                      Location loc,
+                                                      ArrayRef<Edge> edges) {
+  SmallVector<Edge> kept;
+  for (const Edge &edge : edges) {
+    if (!shared.isFailure(edge.target)) {
+      kept.push_back(edge);
+      continue;
+    }
+    Value isAvoided;
+    if (edge.condition)
+      isAvoided = arith::XOrIOp::create(builder, loc, edge.condition,
+                                        shared.getInteger(loc, 1, 1));
+    else
+      for (const Edge &other : kept)
+        isAvoided = isAvoided ? arith::OrIOp::create(builder, loc, isAvoided,
+                                                     other.condition)
+                              : other.condition;
+    cf::AssertOp::create(builder, loc, isAvoided, "");
+  }
+  return kept;
 }
 
 Values Structurizer::getOutcome(const IRMapping &mapping, const Edge &edge) {
@@ -270,8 +305,7 @@ Values Structurizer::merge(OpBuilder &builder, Location loc, Value condition,
     Values operands;
     for (auto [index, type] : llvm::zip(yielded, types)) {
       Value value = values[side][index];
-      operands.push_back(
-          value ? value : ub::PoisonOp::create(shared.constants, loc, type));
+      operands.push_back(value ? value : shared.getUndefined(loc, type));
     }
     OpBuilder inner = OpBuilder::atBlockEnd(arms[side]);
     scf::YieldOp::create(inner, loc, operands);
@@ -309,8 +343,12 @@ FailureOr<SmallVector<Edge>> Structurizer::emitLoop(OpBuilder &builder,
     outcome = emitUntil(inner, inside, {nullptr, *join, *outcome}, nullptr);
   if (failed(outcome))
     return failure();
-  if (llvm::is_contained(*outcome, Value()))
-    return shared.nest.refuse(loc, "unreachable code uses a value of the loop");
+  // No way out defines a value that only failures use.
+  SmallVector<Type> types = boundary.getResultTypes();
+  for (auto [value, type] :
+       llvm::zip(MutableArrayRef(*outcome).take_back(types.size()), types))
+    if (!value)
+      value = shared.getUndefined(loc, type);
 
   ValueRange results =
       Loop::create(builder, loc, initial, body, outcome->front(),
@@ -334,22 +372,38 @@ FailureOr<SmallVector<Edge>> Structurizer::emitLoop(OpBuilder &builder,
   return exits;
 }
 
-FailureOr<SmallVector<Value>> raising::structurize(Nest &nest,
-                                                   OpBuilder &builder,
-                                                   CFGLoop &loop,
-                                                   ValueRange initial) {
+FailureOr<SmallVector<Value>>
+raising::structurize(Nest &nest, OpBuilder &builder, CFGLoop &loop,
+                     const LoopBoundary &boundary, ValueRange initial) {
   int64_t size = 0;
   for (Block *block : loop.getBlocks())
     size += block->getOperations().size();
-  Operation *anchor = arith::ConstantIntOp::create(
-      builder, nest.region.getLoc(), int64_t(0), 1);
-  Shared shared{nest, OpBuilder(anchor), 4 * size + 256};
+  Location loc = nest.region.getLoc();
+  Operation *anchor = arith::ConstantIntOp::create(builder, loc, int64_t(0), 1);
+  Shared shared{nest, OpBuilder(anchor), 4 * size + 256,
+                boundary.getFailures()};
   IRMapping mapping;
   auto exits = Structurizer(shared, loop).emitLoop(builder, mapping, initial);
   if (failed(exits))
     return failure();
-  Values results = exits->front().operands;
-  for (Value value : findLoopBoundary(loop.getBlocks()).liveOuts)
-    results.push_back(mapping.lookup(value));
+
+  Values results;
+  for (const Edge &exit : *exits)
+    results.append(exit.operands);
+  for (Block *failure : boundary.getFailures())
+    for (Type type : failure->getArgumentTypes())
+      results.push_back(shared.getUndefined(loc, type));
+  for (Value value : boundary.liveOuts)
+    results.push_back(boundary.reported.contains(value)
+                          ? shared.getUndefined(loc, value.getType())
+                          : mapping.lookup(value));
+  if (boundary.exits.size() == 1)
+    return results;
+  Value taken = shared.getInteger(loc, exits->size() - 1, 32);
+  for (auto [position, exit] : llvm::enumerate(ArrayRef(*exits).drop_back()))
+    taken =
+        arith::SelectOp::create(builder, loc, exit.condition,
+                                shared.getInteger(loc, position, 32), taken);
+  results.push_back(taken);
   return results;
 }

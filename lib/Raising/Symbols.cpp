@@ -106,6 +106,15 @@ Polynomial Symbols::floor(const Polynomial &dividend, int64_t divisor) {
                              {rest.divideFactors(common), divisor / common});
 }
 
+Polynomial Symbols::quotient(const Polynomial &dividend,
+                             const Polynomial &divisor) {
+  if (std::optional<int64_t> constant = divisor.asConstant())
+    return floor(dividend, std::max<int64_t>(*constant, 1));
+  return isInvariant(dividend) && isInvariant(divisor)
+             ? getFunction(SymbolKind::Quotient, {dividend, divisor})
+             : Polynomial::invalid();
+}
+
 bool Symbols::isKnownNonNegative(const Polynomial &value) const {
   return getRange(value).min >= 0 ||
          llvm::any_of(facts, [&](const Polynomial &fact) {
@@ -213,8 +222,8 @@ Polynomial Symbols::substitute(const Polynomial &value, Substitution lookup) {
     if (!info.isFunction())
       return symbol;
     Polynomial first = substitute(info.operands.front(), lookup);
-    if (info.kind == SymbolKind::Floor)
-      return floor(first, info.operands.back().getConstantTerm());
+    if (info.kind == SymbolKind::Floor || info.kind == SymbolKind::Quotient)
+      return quotient(first, substitute(info.operands.back(), lookup));
     if (info.kind == SymbolKind::Max)
       return max(first, substitute(info.operands.back(), lookup));
     return info.kind == SymbolKind::IsZero ? isZero(first)
@@ -322,6 +331,8 @@ Interval Symbols::getSymbolRange(Symbol symbol, KnownRanges known) const {
   Interval b = getRange(info.operands.back(), known);
   if (info.kind == SymbolKind::Max)
     return {std::max(a.min, b.min), std::max(a.max, b.max)};
+  if (info.kind == SymbolKind::Quotient)
+    return {std::min(a.min, 0.0), std::max(a.max, 0.0)};
   return {std::floor(a.min / b.min), std::floor(a.max / b.min)};
 }
 

@@ -36,6 +36,8 @@ enum class SymbolKind {
   /// Functions of the operands.
   Floor,
   Max,
+  /// Of two invariants, rounded down, if the divisor is positive.
+  Quotient,
   IsNonNegative,
   IsZero,
 };
@@ -82,6 +84,8 @@ public:
   Polynomial mod(const Polynomial &dividend, int64_t divisor) {
     return dividend - floor(dividend, divisor) * divisor;
   }
+  /// Likewise, for a divisor that may be an invariant if the dividend is one.
+  Polynomial quotient(const Polynomial &dividend, const Polynomial &divisor);
   Polynomial max(const Polynomial &a, const Polynomial &b);
   Polynomial min(const Polynomial &a, const Polynomial &b) {
     return -max(-a, -b);

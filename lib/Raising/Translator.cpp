@@ -110,10 +110,11 @@ double Translator::getMagnitude(const Polynomial &value) {
   return sum;
 }
 
-void Translator::setBounds(Symbol data, Symbol min, Symbol max) {
+void Translator::setBounds(Symbol data, const Polynomial &min,
+                           const Polynomial &max) {
   dataBounds[data] = {min, max};
   setMagnitude(data, maxParameter);
-  setUp.assume(getNonNegativeSet(Polynomial(max) - min, {}).params());
+  setUp.assume(getNonNegativeSet(max - min, {}).params());
 }
 
 isl::set Translator::getUniverse(ArrayRef<Symbol> dims) {
@@ -178,8 +179,8 @@ isl::set Translator::getSet(const Polynomial &condition,
   return ifTrue.intersect(holds).unite(ifFalse.subtract(holds)).coalesce();
 }
 
-isl::map Translator::getMap(ArrayRef<Polynomial> values,
-                            ArrayRef<Symbol> dims) {
+isl::map Translator::getMap(ArrayRef<Polynomial> values, ArrayRef<Symbol> dims,
+                            ArrayRef<Polynomial> conditions) {
   SmallVector<Symbol> all(dims);
   for (const Polynomial &value : values)
     for (Symbol leaf : symbols.getLeaves(value))
@@ -198,6 +199,14 @@ isl::map Translator::getMap(ArrayRef<Polynomial> values,
     else if (range.getMagnitude() <= maxDataRange)
       restrict(data, int64_t(range.min), int64_t(range.max));
   }
+  for (const Polynomial &condition : conditions)
+    if (llvm::all_of(symbols.getLeaves(condition),
+                     [&](Symbol leaf) {
+                       return symbols.isInvariant(leaf) ||
+                              llvm::is_contained(all, leaf);
+                     }) &&
+        canTranslate(condition) && hasParameters(condition))
+      domain = domain.intersect(getSet(condition, all));
   isl::map map = isl::map::from_domain(domain);
   for (const Polynomial &value : values)
     map = map.flat_range_product(

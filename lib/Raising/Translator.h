@@ -24,7 +24,7 @@ public:
     magnitudes[counter] = bound;
   }
   /// Says that `data` lies between two invariants, the lesser one first.
-  void setBounds(Symbol data, Symbol min, Symbol max);
+  void setBounds(Symbol data, const Polynomial &min, const Polynomial &max);
   bool isBounded(Symbol counter) const { return magnitudes.count(counter); }
 
   /// `dims` are the symbols of the dimensions of an anonymous space.
@@ -33,8 +33,10 @@ public:
   /// Where `condition`, which is 0 or 1, is 1.
   isl::set getSet(const Polynomial &condition, ArrayRef<Symbol> dims);
   isl::set getNonNegativeSet(const Polynomial &value, ArrayRef<Symbol> dims);
-  /// { [dims] -> [values] }, for all that data in the values might be.
-  isl::map getMap(ArrayRef<Polynomial> values, ArrayRef<Symbol> dims);
+  /// { [dims] -> [values] }, for all that data in the values might be
+  /// while each of `conditions` is 1.
+  isl::map getMap(ArrayRef<Polynomial> values, ArrayRef<Symbol> dims,
+                  ArrayRef<Polynomial> conditions = {});
 
 private:
   /// A polynomial without indicators as a sum of multiples of units. A unit is

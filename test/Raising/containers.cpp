@@ -57,6 +57,25 @@ KERNEL double total(Rows &rows) {
   return sum;
 }
 
+// LLVM passes each row pointer on to the next iteration.
+// CHECK: :[[@LINE+2]]: 1 of 1
+KERNEL void accumulate(Rows &rows, size_t n) {
+  for (size_t i = 2; i < n; i++)
+    for (size_t j = 0; j < n; j++)
+      rows[i][j] += rows[i - 1][j] * rows[i - 2][n - 1 - j];
+}
+
+// The pointers change in each step, so only the sweep is a nest.
+// CHECK: :[[@LINE+3]]: 3 of 3
+KERNEL void steps(int n, std::vector<double> &u, std::vector<double> &v) {
+  for (int t = 0; t < n; t++) {
+    for (int i = 0; i < n; i++)
+      for (int j = 0; j < n; j++)
+        v[i * n + j] = u[j * n + i] + t;
+    std::swap(u, v);
+  }
+}
+
 KERNEL Rows makeRows(size_t n) {
   Rows rows;
   while (rows.size() < n) {
@@ -77,6 +96,8 @@ int main(int argc, char **argv) {
   apply(real, x[0], y[0].data());
   product(x, y, z);
   printf("%a\n", total(z));
+  accumulate(y, n);
+  steps(argc + 2, x[0], x[1]);
   z[3].pop_back();
   product(x, y, z);
   printf("%a\n", total(z));

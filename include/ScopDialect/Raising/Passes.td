@@ -11,11 +11,15 @@ def ScopRaise : Pass<"scop-raise", "::mlir::ModuleOp"> {
   let options = [
     Option<"minDepth", "min-depth", "unsigned", "2",
            "Leave alone nests of fewer loops">,
+    Option<"sinkTests", "sink-tests", "bool", "false",
+           "Move each test on data into the loops that it guards, "
+           "however much work it saves">,
     Option<"budget", "budget", "uint64_t", "defaultIslBudget",
            "isl operations per nest">,
   ];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+    "::mlir::cf::ControlFlowDialect",
     "::mlir::LLVM::LLVMDialect", "::mlir::memref::MemRefDialect",
     "::mlir::scf::SCFDialect", "::mlir::scop::ScopDialect",
     "::mlir::ub::UBDialect"];

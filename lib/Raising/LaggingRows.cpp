@@ -1,0 +1,72 @@
+// LLVM passes the pointer to row `i` on to the next iteration, where it is row
+// `i - 1`. Loading it again shows which entry of the table it is.
+
+#include "Memory.h"
+
+using namespace mlir;
+using namespace mlir::scop;
+using namespace mlir::scop::raising;
+
+/// Whether nothing writes memory from `load` to the start of the nest.
+static bool leadsStraightToNest(Nest &nest, Operation *load) {
+  constexpr unsigned maxBlocks = 4;
+  Block *block = nest.predecessor;
+  for (unsigned count = 0; block && count < maxBlocks; ++count) {
+    for (Operation &op : llvm::reverse(*block)) {
+      if (&op == load)
+        return true;
+      if (!isa<LLVM::LoadOp>(op) && !isMemoryEffectFree(&op))
+        return false;
+    }
+    block = block->getSinglePredecessor();
+  }
+  return false;
+}
+
+/// The load that gives `value`, if a later one would give the same.
+static LLVM::LoadOp findRepeatableLoad(Nest &nest, Value value) {
+  auto load = value.getDefiningOp<LLVM::LoadOp>();
+  if (!load || (!nest.contains(value) && !leadsStraightToNest(nest, load)))
+    return nullptr;
+  bool isKept = llvm::none_of(MemoryOp::collect(nest), [&](MemoryOp other) {
+    return other.isWrite() &&
+           mayAlias(nest, other, MemoryOp(load), /*trustTags=*/true);
+  });
+  return isKept ? load : nullptr;
+}
+
+/// Makes `argument` carry the address of its row pointer instead.
+static bool carryAddress(Nest &nest, Loop loop, BlockArgument argument) {
+  unsigned index = argument.getArgNumber();
+  if (!isa<LLVM::LLVMPointerType>(argument.getType()) ||
+      !loop.getOp().getResult(index).use_empty() ||
+      !isa_and_present<LLVM::LoadOp>(loop.getNext(argument).getDefiningOp()))
+    return false;
+  LLVM::LoadOp first = findRepeatableLoad(nest, loop.getInitial(argument));
+  LLVM::LoadOp next = findRepeatableLoad(nest, loop.getNext(argument));
+  if (!first || !next || !getWidth(first.getAddr().getType()) ||
+      nest.symbols.isInvariant(nest.evaluator.get(next.getAddr()).value))
+    return false;
+
+  auto reload =
+      cast<LLVM::LoadOp>(OpBuilder::atBlockBegin(loop.getBody()).clone(*next));
+  argument.replaceAllUsesWith(reload);
+  reload.getAddrMutable().set(argument);
+  loop.getOp().getInitsMutable()[index].set(first.getAddr());
+  loop.getOp().getConditionOp().getArgsMutable()[index].set(next.getAddr());
+  nest.evaluator.forget();
+  return true;
+}
+
+void raising::reloadLaggingRows(Nest &nest) {
+  nest.getBody().walk([&](scf::WhileOp op) {
+    // A row may be passed on several times.
+    SmallVector<BlockArgument> pending(op.getBeforeArguments());
+    auto carry = [&](BlockArgument each) {
+      return carryAddress(nest, op, each);
+    };
+    for (auto *done = llvm::find_if(pending, carry); done != pending.end();
+         done = llvm::find_if(pending, carry))
+      pending.erase(done);
+  });
+}
