@@ -93,6 +93,9 @@ LogicalResult expandMemoryIntrinsics(Nest &nest);
 /// Accesses a pair of numbers, such as a complex one, part by part.
 void splitPairs(Nest &nest);
 
+/// Fuses the products that may be contracted, and forbids it for the rest.
+void settleContraction(Nest &nest);
+
 /// Why an op, not counting those inside it, cannot be in a nest.
 std::optional<Refusal> findObstacle(Operation *op);
 /// Whether `op` is unsafe to run where the source does not.

@@ -159,6 +159,7 @@ LogicalResult Raise::model(Nest &nest, Reader read, bool opensGuards) {
 
   dropHints(nest);
   splitPairs(nest);
+  settleContraction(nest);
   if (failed(normalizeLoops(nest)) || failed(lowerMemRefs(nest)))
     return failure();
   nest.evaluator.findReloads();
