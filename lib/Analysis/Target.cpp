@@ -1,7 +1,9 @@
 #include "ScopDialect/Analysis/Target.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/Triple.h"
@@ -103,6 +105,15 @@ bool scop::worksOnVectors(Operation *op) {
              RoundOp, RoundEvenOp, AbsOp, SMinOp, SMaxOp, UMinOp, UMaxOp,
              SAddSat, UAddSat, SSubSat, USubSat, CtPopOp, FshlOp, FshrOp,
              ByteSwapOp>(op);
+}
+
+bool scop::mayTrap(Operation *op) {
+  APInt divisor;
+  return isa<LLVM::SDivOp, LLVM::UDivOp, LLVM::SRemOp, LLVM::URemOp,
+             arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
+             arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(op) &&
+         !(matchPattern(op->getOperand(1), m_ConstantInt(&divisor)) &&
+           divisor.isStrictlyPositive());
 }
 
 bool scop::isSquareRootCall(Operation *op) {

@@ -8,9 +8,6 @@
 
 namespace mlir::scop {
 
-/// Whether `op` traps on some divisors, and has one that may be among them.
-bool mayTrap(Operation *op);
-
 /// Emits one copy of a statement. A value stays a scalar for as long as it is
 /// the same in all lanes.
 class CopyEmitter {

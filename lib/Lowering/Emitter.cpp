@@ -163,15 +163,48 @@ Value Emitter::materialize(const Index &index) {
   if (index.constant != 0 || !sum)
     add(constant(index.constant));
   if (index.laneStep != 0)
-    add(reuse(makeKey<vector::StepOp>(index.laneStep, int64_t(lanes)), [&] {
-      SmallVector<int64_t> steps;
-      for (unsigned lane = 0; lane < lanes; ++lane)
-        steps.push_back(wrappingMultiply(index.laneStep, lane));
-      return arith::ConstantOp::create(
-          *this, cast<TypedAttr>(DenseIntElementsAttr::get(
-                     getVectorType(getI64Type()), steps)));
-    }));
+    add(getSteps(0, index.laneStep, getI64Type()));
   return sum;
+}
+
+Value Emitter::getSteps(int64_t first, int64_t step, Type type) {
+  return reuse(makeKey<vector::StepOp>(first, step, int64_t(lanes), type), [&] {
+    SmallVector<APInt> steps;
+    for (unsigned lane = 0; lane < lanes; ++lane)
+      steps.push_back(
+          APInt(64, wrappingAdd(first, wrappingMultiply(step, lane)))
+              .trunc(type.getIntOrFloatBitWidth()));
+    return arith::ConstantOp::create(
+        *this,
+        cast<TypedAttr>(DenseElementsAttr::get(getVectorType(type), steps)));
+  });
+}
+
+Value Emitter::isAtMost(const Index &a, const Index &b) {
+  constexpr int64_t far = 1 << 20;
+  Index gap = b - a;
+  if (gap.isUniform() || !gap.isLinear() || gap.laneStep < -far ||
+      gap.laneStep > far) {
+    Value low = materialize(a);
+    return compare(CmpIPredicate::sle, low, materialize(b));
+  }
+  int64_t reach = std::abs(gap.laneStep) * (lanes - 1);
+  unsigned bits = std::clamp(target.vectorBits / lanes, 8u, 64u);
+  while (reach >= llvm::maxIntN(bits))
+    bits *= 2;
+  // Copies differ in the constant, so with that on the left they share the
+  // rest.
+  int64_t limit = llvm::maxIntN(bits), room = limit - reach;
+  int64_t offset =
+      -room < gap.constant && gap.constant < room ? gap.constant : 0;
+  Index rest = gap.atLane(0) - offset;
+  Type type = getIntegerType(bits);
+  Value bound = bits == 64
+                    ? materialize(rest)
+                    : pure<arith::TruncIOp>(
+                          type, materialize(min(max(rest, -limit), limit)));
+  return compare(CmpIPredicate::sle, getSteps(-offset, -gap.laneStep, type),
+                 bound);
 }
 
 Index Emitter::min(const Index &a, const Index &b) {
@@ -254,9 +287,9 @@ Index Emitter::evaluateOp(const Expr &expr, const Bindings &bindings) {
 }
 
 Value Emitter::evaluateCondition(const Expr &expr, const Bindings &bindings) {
-  auto relate = [&](CmpIPredicate predicate) {
-    Value a = materialize(evaluate(expr.args[0], bindings));
-    return compare(predicate, a, materialize(evaluate(expr.args[1], bindings)));
+  auto isOrdered = [&](unsigned low, int64_t gap) {
+    Index a = evaluate(expr.args[low], bindings);
+    return isAtMost(a + gap, evaluate(expr.args[1 - low], bindings));
   };
   auto operands = [&] {
     return std::pair{evaluateCondition(expr.args[0], bindings),
@@ -273,16 +306,18 @@ Value Emitter::evaluateCondition(const Expr &expr, const Bindings &bindings) {
     auto [a, b] = operands();
     return binary<arith::OrIOp>(a, b);
   }
-  case isl_ast_expr_op_eq:
-    return relate(CmpIPredicate::eq);
+  case isl_ast_expr_op_eq: {
+    Value atMost = isOrdered(0, 0);
+    return binary<arith::AndIOp>(atMost, isOrdered(1, 0));
+  }
   case isl_ast_expr_op_le:
-    return relate(CmpIPredicate::sle);
+    return isOrdered(0, 0);
   case isl_ast_expr_op_lt:
-    return relate(CmpIPredicate::slt);
+    return isOrdered(0, 1);
   case isl_ast_expr_op_ge:
-    return relate(CmpIPredicate::sge);
+    return isOrdered(1, 0);
   case isl_ast_expr_op_gt:
-    return relate(CmpIPredicate::sgt);
+    return isOrdered(1, 1);
   default:
     Value number = materialize(evaluate(expr, bindings));
     return compare(CmpIPredicate::ne, number, constant(0));

@@ -95,6 +95,8 @@ public:
     return pure<Op>(a, b);
   }
   Value compare(arith::CmpIPredicate predicate, Value a, Value b);
+  /// Compares lanes that are evenly spaced in integers as narrow as the data.
+  Value isAtMost(const Index &a, const Index &b);
   Value select(Value condition, Value ifTrue, Value ifFalse);
   /// Conjunction in which null is true, and a false `outer` hides poison.
   Value both(Value outer, Value inner);
@@ -132,6 +134,8 @@ public:
 
 private:
   void unify(ArrayRef<Value *> values);
+  /// `first + step * lane`
+  Value getSteps(int64_t first, int64_t step, Type type);
   Index evaluateOp(const Expr &expr, const Bindings &bindings);
 
   std::vector<std::map<Key, Value>> scopes;

@@ -6,6 +6,7 @@
 // masks tell them apart. The range on which all agree gets a loop without
 // masks, which is what isolates the full tiles.
 
+#include "Bounds.h"
 #include "ScopDialect/Analysis/Target.h"
 #include "Transpose.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -14,15 +15,9 @@
 
 using namespace mlir;
 using namespace mlir::scop;
-using arith::CmpIPredicate;
 using Copies = SmallVector<Copy, 1>;
 
 namespace {
-/// The first and last value of a counter.
-struct Span {
-  Index first, last;
-};
-
 /// One of the loops that together cover the range of a node.
 struct Phase {
   Index begin, end;
@@ -49,13 +44,13 @@ private:
   void shareOccupancy(Copies &copies);
   void emitLoop(const Node &loop, Copies &copies);
   void emitOptimistically(const Node &loop, Copies &copies,
-                          ArrayRef<Span> ranges);
-  void emitRanges(const Node &loop, Copies &copies, ArrayRef<Span> ranges);
-  void emitPhase(const Node &loop, Copies &copies, ArrayRef<Span> ranges,
+                          ArrayRef<Bounds> ranges);
+  void emitRanges(const Node &loop, Copies &copies, ArrayRef<Bounds> ranges);
+  void emitPhase(const Node &loop, Copies &copies, ArrayRef<Bounds> ranges,
                  const Phase &phase, int64_t step);
   void enterIteration(Copy &copy, const Node &loop, const Index &counter,
-                      const Span &range, const Phase &phase, int64_t step);
-  Span getSpread(ArrayRef<Index> indices);
+                      const Bounds &range, const Phase &phase, int64_t step);
+
   void annotate(scf::ForOp loop, const Node &node, bool isReplicated);
 
   SmallVector<Value> getCarried(const Node &node, const Copies &copies);
@@ -180,7 +175,7 @@ void LoopEmitter::emitBranch(const Node &branch, Copies &copies) {
 /// Runs the loop without its slow paths, whose branches would spill the whole
 /// tile, and then once more with them if a lane needed one.
 void LoopEmitter::emitOptimistically(const Node &loop, Copies &copies,
-                                     ArrayRef<Span> ranges) {
+                                     ArrayRef<Bounds> ranges) {
   Value never = emitter.constant(0, emitter.getI1Type());
   Copies hopeful = copies;
   lowering.slowLanes = emitter.broadcast(never);
@@ -198,53 +193,25 @@ void LoopEmitter::emitOptimistically(const Node &loop, Copies &copies,
 
 void LoopEmitter::emitLoop(const Node &loop, Copies &copies) {
   auto ranges = llvm::map_to_vector<1>(copies, [&](const Copy &copy) {
-    return Span{emitter.evaluate(loop.exprs[0], copy.bindings),
-                emitter.evaluate(loop.exprs[1], copy.bindings)};
+    return Bounds::get(emitter, loop.exprs[0], loop.exprs[1], copy.bindings);
   });
   if (emitter.lanes > 1 && !loop.marks.any() && canSkipSlowPaths(loop))
     return emitOptimistically(loop, copies, ranges);
   if (!loop.marks.parallel)
     return emitRanges(loop, copies, ranges);
-  emitThreads(lowering, loop, ranges[0].first, ranges[0].last,
+  emitThreads(lowering, loop, ranges[0].firsts[0], ranges[0].lasts[0],
               loop.step * loop.marks.lanes * loop.marks.copies,
               [&](const Index &first, const Index &last) {
-                emitRanges(loop, copies, Span{first, last});
+                emitRanges(loop, copies, Bounds{{first}, {last}});
               });
 }
 
-/// The least and the greatest value in any lane of `indices`.
-Span LoopEmitter::getSpread(ArrayRef<Index> indices) {
-  std::optional<Span> spread;
-  for (const Index &index : indices) {
-    Span own;
-    if (index.isLinear()) {
-      own = {index.atLane(0), index.atLane(emitter.lanes - 1)};
-      if (index.laneStep < 0)
-        std::swap(own.first, own.last);
-    } else {
-      auto reduce = [&](vector::CombiningKind kind) -> Value {
-        return vector::ReductionOp::create(emitter, kind,
-                                           emitter.materialize(index));
-      };
-      own = {reduce(vector::CombiningKind::MINSI),
-             reduce(vector::CombiningKind::MAXSI)};
-    }
-    spread = !spread ? own
-                     : Span{emitter.min(spread->first, own.first),
-                            emitter.max(spread->last, own.last)};
-  }
-  return *spread;
-}
-
 void LoopEmitter::emitRanges(const Node &loop, Copies &copies,
-                             ArrayRef<Span> ranges) {
-  Span firsts = getSpread(
-      llvm::map_to_vector(ranges, [](const Span &r) { return r.first; }));
-  Span lasts = getSpread(
-      llvm::map_to_vector(ranges, [](const Span &r) { return r.last; }));
-  bool startsRagged = firsts.first != firsts.last;
-  bool endsRagged = lasts.first != lasts.last;
-  Index begin = firsts.last, end = lasts.last + 1;
+                             ArrayRef<Bounds> ranges) {
+  Spread firsts = getFirsts(emitter, ranges), lasts = getLasts(emitter, ranges);
+  bool startsRagged = firsts.least != firsts.greatest;
+  bool endsRagged = lasts.least != lasts.greatest;
+  Index begin = firsts.greatest, end = lasts.greatest + 1;
   unsigned lanes = loop.marks.lanes,
            edgeLanes = emitter.target.hasMasks ? lanes : 1;
   auto run = [&](const Phase &phase) {
@@ -253,9 +220,9 @@ void LoopEmitter::emitRanges(const Node &loop, Copies &copies,
 
   // Copies that start apart may never meet on a strided loop.
   if (startsRagged && loop.step != 1)
-    return emitPhase(loop, copies, ranges, {firsts.first, end, 1, 1, true}, 1);
+    return emitPhase(loop, copies, ranges, {firsts.least, end, 1, 1, true}, 1);
   if (startsRagged)
-    run({firsts.first, emitter.min(begin, end), edgeLanes, 1, true});
+    run({firsts.least, emitter.min(begin, end), edgeLanes, 1, true});
 
   int64_t width = int64_t(lanes) * loop.marks.copies;
   unsigned columns = 1;
@@ -264,7 +231,7 @@ void LoopEmitter::emitRanges(const Node &loop, Copies &copies,
     width = columns = transposedColumns;
   if (width == 1 && !endsRagged)
     return run({begin, end, 1, 1, false, false});
-  Index common = emitter.max(lasts.first + loop.step - begin, 0);
+  Index common = emitter.max(lasts.least + loop.step - begin, 0);
   int64_t stride = width * loop.step;
   Index middle = begin + emitter.floorDivide(common, stride) * stride;
   run({begin, middle, lanes, loop.marks.copies, false, false, columns});
@@ -277,35 +244,31 @@ void LoopEmitter::emitRanges(const Node &loop, Copies &copies,
 }
 
 void LoopEmitter::enterIteration(Copy &copy, const Node &loop,
-                                 const Index &counter, const Span &range,
+                                 const Index &counter, const Bounds &range,
                                  const Phase &phase, int64_t step) {
   copy.bindings.counters.resize(loop.depth + 1);
   copy.bindings.counters[loop.depth] = counter;
-  auto isAtMost = [&](const Index &a, const Index &b) {
-    Value low = emitter.materialize(a);
-    return emitter.compare(CmpIPredicate::sle, low, emitter.materialize(b));
-  };
   // The first lane is always within the phase.
   if (phase.lanes > 1 && phase.isEdge && emitter.target.hasMasks) {
-    copy.mask.active =
-        emitter.both(copy.mask.active, isAtMost(counter, phase.end - 1));
+    copy.mask.active = emitter.both(copy.mask.active,
+                                    emitter.isAtMost(counter, phase.end - 1));
   }
-  if (phase.isRagged) {
-    Value hasBegun = isAtMost(range.first, counter);
-    copy.narrow(emitter, emitter.both(hasBegun, isAtMost(counter, range.last)));
-  }
+  if (phase.isRagged)
+    copy.narrow(emitter, range.contains(emitter, counter));
+  copy.mask.mayOverrun |=
+      phase.isRagged && range.firsts.size() + range.lasts.size() > 2;
   if (step != loop.step) {
-    Index offset = counter - range.first;
-    copy.narrow(
-        emitter,
-        isAtMost(offset, emitter.floorDivide(offset, loop.step) * loop.step));
+    Index offset = counter - range.getFirst(emitter);
+    copy.narrow(emitter, emitter.isAtMost(
+                             offset, emitter.floorDivide(offset, loop.step) *
+                                         loop.step));
   }
   if (loop.marks.any())
     copy.keepsIdleLanes = false;
 }
 
 void LoopEmitter::emitPhase(const Node &loop, Copies &copies,
-                            ArrayRef<Span> ranges, const Phase &phase,
+                            ArrayRef<Bounds> ranges, const Phase &phase,
                             int64_t step) {
   if (Index size = phase.end - phase.begin;
       size.isConstant() && size.constant <= 0)

@@ -7,7 +7,9 @@ using namespace mlir;
 using namespace mlir::scop;
 
 Mask Mask::narrow(Emitter &emitter, Value condition) const {
-  return condition ? Mask{emitter.both(active, condition), false} : *this;
+  return condition
+             ? Mask{emitter.both(active, condition), false, nullptr, mayOverrun}
+             : *this;
 }
 
 Value Mask::any(Emitter &emitter) const {
@@ -204,6 +206,11 @@ Value Transfer::load() {
     Value start = getRunStart(stride), active = getRunMask(stride);
     if (!active)
       return collect(loadFrom(start, runType), stride);
+    // Idle lanes on an unmapped page cost hundreds of cycles.
+    if (mask.mayOverrun && layout.base && !layout.hasRows &&
+        isVector(mask.active))
+      start = emitter.pure<LLVM::SelectOp>(
+          Mask{mask.active, false}.any(emitter), start, layout.base);
     return collect(LLVM::MaskedLoadOp::create(emitter, runType, start, active,
                                               emitter.getUndefined(runType),
                                               layout.alignment),

@@ -31,6 +31,9 @@ struct Mask {
   /// row. Those vectors share all that is the same in each lane.
   Value isRowOccupied = nullptr;
 
+  /// Whether whole vectors may be idle because they lie beyond the arrays.
+  bool mayOverrun = false;
+
   Mask narrow(Emitter &emitter, Value condition) const;
   /// Whether what is the same in each lane is to be run; null if that is known.
   Value any(Emitter &emitter) const;

@@ -5,7 +5,6 @@
 #include "Transpose.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::scop;
@@ -112,15 +111,6 @@ void CopyEmitter::emitScalarAccess(AccessOp access, Value condition) {
   if (condition)
     value = emitter.select(condition, value, copy.getScalar(emitter, scalar));
   copy.scalars[scalar] = value;
-}
-
-bool scop::mayTrap(Operation *op) {
-  APInt divisor;
-  return isa<LLVM::SDivOp, LLVM::UDivOp, LLVM::SRemOp, LLVM::URemOp,
-             arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
-             arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(op) &&
-         !(matchPattern(op->getOperand(1), m_ConstantInt(&divisor)) &&
-           divisor.isStrictlyPositive());
 }
 
 SmallVector<Value> CopyEmitter::emitOp(Operation *op, const Mask &mask) {

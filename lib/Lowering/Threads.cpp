@@ -8,11 +8,33 @@
 using namespace mlir;
 using namespace mlir::scop;
 
-/// Pieces are handed out on demand, so several per thread even out triangles.
+/// Several pieces for each thread even out triangles.
 static constexpr int64_t piecesPerThread = 4;
 
-/// Fewer instances than this are done before other threads have woken.
-static constexpr int64_t minSharedInstances = 1 << 16;
+/// Fewer ops than this, a vector counting as one, are done before other threads
+/// have woken and fetched their data.
+static constexpr int64_t minSharedOps = 1 << 18;
+
+/// The instances that make so many ops.
+static int64_t getMinSharedInstances(const Node &loop) {
+  unsigned lanes = 1;
+  auto findLanes = [&](auto &findLanes, const Node &node) -> void {
+    lanes = std::max(lanes, node.marks.lanes);
+    for (const Node &child : node.children)
+      findLanes(findLanes, child);
+  };
+  findLanes(findLanes, loop);
+  int64_t ops = 1;
+  for (Operation *statement : loop.statements) {
+    constexpr int64_t opsPerCall = 40;
+    int64_t own = 0;
+    statement->walk([&](Operation *op) {
+      own += isa<CallOpInterface>(op) ? opsPerCall * lanes : 1;
+    });
+    ops = std::max(ops, own);
+  }
+  return minSharedOps * lanes / ops;
+}
 
 static Value askOpenMp(Emitter &emitter, Function function) {
   return arith::ExtUIOp::create(emitter, emitter.getI64Type(),
@@ -81,14 +103,18 @@ void scop::emitThreads(Lowering &lowering, const Node &loop, const Index &first,
   omp::ParallelOperands clauses;
   clauses.ifExpr =
       emitter.compare(arith::CmpIPredicate::sge, emitVolume(emitter, loop.work),
-                      emitter.constant(minSharedInstances));
+                      emitter.constant(getMinSharedInstances(loop)));
   auto team = omp::ParallelOp::create(emitter, clauses);
   Emitter::Scope inTeam(emitter, &team.getRegion().emplaceBlock());
   llvm::SaveAndRestore shared(lowering.layouts);
   privatizeBuffers(lowering, loop);
 
   auto sharing = omp::WsloopOp::create(emitter);
-  sharing.setScheduleKind(omp::ClauseScheduleKind::Dynamic);
+  // A loop that runs again and again gives each thread the same data each time.
+  // Others hand out their pieces on demand.
+  bool isRepeated = loop.depth > 0;
+  sharing.setScheduleKind(isRepeated ? omp::ClauseScheduleKind::Static
+                                     : omp::ClauseScheduleKind::Dynamic);
   sharing.setNowait(true);
   omp::TerminatorOp::create(emitter);
   Emitter::Scope inSharing(emitter, &sharing.getRegion().emplaceBlock());
@@ -101,6 +127,14 @@ void scop::emitThreads(Lowering &lowering, const Node &loop, const Index &first,
       omp::LoopNestOp::create(emitter, bounds).getRegion().emplaceBlock();
   Value piece = block.addArgument(emitter.getI64Type(), emitter.getLoc());
   Emitter::Scope inLoop(emitter, &block);
+  if (isRepeated) {
+    // Pieces from both ends alternate, so that equal shares of them are equal
+    // work.
+    Index half = emitter.floorDivide(piece, 2);
+    Value isOdd = emitter.isAtMost(half * 2 + 1, piece);
+    Value mirrored = emitter.materialize(Index(pieces) - 1 - half);
+    piece = emitter.select(isOdd, mirrored, emitter.materialize(half));
+  }
   auto getStart = [&](const Index &number) {
     Value scaled =
         emitter.binary<arith::MulIOp>(emitter.materialize(number), grains);

@@ -188,16 +188,18 @@ static std::optional<unsigned> findUpdateLoop(const Problem &problem) {
   return std::nullopt;
 }
 
-/// Whether an access indexes with `pivot` what the write indexes with another
-/// loop, as the rows and columns of a factorization do.
-static bool readsAtPivot(const Item &item, unsigned pivot) {
-  Dims bit = dimBit(item.find(pivot)->dim);
-  for (const Walk &write : item.work->walks)
-    for (const Walk &read : item.work->walks)
-      if (AccessOp(write.access).isWrite() && (read.dims & bit) &&
-          AccessOp(read.access).getHandle() ==
-              AccessOp(write.access).getHandle())
-        return true;
+/// Whether the heaviest item indexes with `pivot` an array that the items
+/// write, as the rows and columns of a factorization do.
+static bool readsAtPivot(const Problem &problem, unsigned pivot) {
+  const Item &heaviest = problem.getHeaviest();
+  for (const Walk &read : heaviest.work->walks)
+    for (const Item &item : problem.items)
+      for (const Walk &write : item.work->walks)
+        if (AccessOp(write.access).isWrite() &&
+            (read.dims & dimBit(heaviest.find(pivot)->dim)) &&
+            AccessOp(read.access).getHandle() ==
+                AccessOp(write.access).getHandle())
+          return true;
   return false;
 }
 
@@ -206,7 +208,8 @@ Sequence scop::planBlocks(const Problem &original, Planner planPart) {
   std::optional<unsigned> pivot = findUpdateLoop(original);
   if (original.hasOpenScalars() || !pivot ||
       original.getHeaviest().loops.size() > maxDepth ||
-      !readsAtPivot(original.getHeaviest(), *pivot))
+      original.getHeaviest().getTrips(*pivot) < blockSize ||
+      !readsAtPivot(original, *pivot))
     return {};
 
   // Loops that are not permutable as a whole may be so at each single value.

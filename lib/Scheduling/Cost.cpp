@@ -103,6 +103,7 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
   for (auto [dim, copies] : tile.copies)
     tileDims |= dimBit(dim);
   double shared = 0;
+  llvm::SmallDenseSet<std::pair<Operation *, int>> transposed;
   for (auto [index, task] : llvm::enumerate(work.tasks)) {
     bool isVector = task.dims & dimBit(tile.vectorDim);
     double width = getWidth(task.dims, task.bits);
@@ -142,10 +143,19 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
       const Walk &walk = work.walks[task.walk];
       double &transfers =
           task.kind == Kind::Load ? demand.loads : demand.stores;
-      int64_t gap =
-          walk.getStride(tile.vectorDim).value_or(0) / walk.elementBytes;
+      int64_t gap = std::abs(walk.getStride(tile.vectorDim).value_or(0)) /
+                    walk.elementBytes;
       if (!isVector) {
         transfers += count;
+      } else if (leaf.isTransposed &&
+                 walk.isTransposable(tile.vectorDim, innerDim)) {
+        // Neighbours share a copy, so one write and one read of each table pay.
+        transfers += count * width * 1.5;
+        if (transposed
+                .insert({AccessOp(walk.access).getStorage(),
+                         task.kind == Kind::Store})
+                .second)
+          demand.slots += count * (tile.lanes / 2 + 2 * width);
       } else if (walk.isContiguous(tile.vectorDim)) {
         // Unaligned vectors often straddle two lines.
         transfers += count * width * (1 + target.vectorBits / 1024.0);
@@ -327,12 +337,20 @@ static double getFootprint(const Walk &walk, ArrayRef<double> extents,
     return std::min(points * walk.elementBytes * 2, 1e6);
 
   // From the smallest stride up, a subscript lengthens the run or repeats it.
+  // A dimension in several subscripts walks a diagonal, and counts in the
+  // first.
   SmallVector<std::pair<double, double>> axes;
+  Dims counted = 0;
   for (auto [row, stride] : llvm::zip(walk.factors, walk.strides)) {
-    double span = 1;
-    for (auto [factor, extent] : llvm::zip(row, extents))
-      span += std::abs(factor) * (extent - 1);
-    axes.emplace_back(stride ? std::abs(*stride) : 1e18, span);
+    double span = 1, values = 1;
+    for (auto [dim, factor, extent] : llvm::enumerate(row, extents))
+      if (factor != 0 && !(counted & dimBit(dim))) {
+        span += std::abs(factor) * (extent - 1);
+        values *= extent;
+        counted |= dimBit(dim);
+      }
+    axes.emplace_back(stride ? std::abs(*stride) : 1e18,
+                      stride ? span : std::min(span, values));
   }
   llvm::sort(axes);
   double run = walk.elementBytes, runs = 1;
@@ -402,14 +420,6 @@ double Estimator::getBytes(const Leaves &leaves, unsigned depth,
   return llvm::sum_of(llvm::make_second_range(footprints));
 }
 
-static void collectLeaves(ArrayRef<Plan> plans, Leaves &leaves) {
-  for (const Plan &plan : plans) {
-    if (plan.item)
-      leaves.push_back(&plan);
-    collectLeaves(plan.children, leaves);
-  }
-}
-
 /// The bytes that enter a cache. A loop loads each line once if the cache holds
 /// what one of its iterations touches.
 double Estimator::getMisses(ArrayRef<Plan> plans, unsigned depth,
@@ -417,7 +427,7 @@ double Estimator::getMisses(ArrayRef<Plan> plans, unsigned depth,
   double bytes = 0;
   for (const Plan &plan : plans) {
     Leaves leaves;
-    collectLeaves(plan, leaves);
+    forEachLeaf(plan, [&](const Plan &leaf, auto) { leaves.push_back(&leaf); });
     marks.push_back(plan.marks);
     // Separate runs may fall into the same sets, and so take more room.
     if (plan.item ||

@@ -1,6 +1,7 @@
+#include "Coordinates.h"
+#include "Copies.h"
 #include "ScopDialect/Analysis/Dependences.h"
 #include "ScopDialect/Scheduling/Locality.h"
-#include "Strips.h"
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -24,9 +25,7 @@ private:
   bool isOverwritten(AccessOp read);
   isl::multi_aff getCounters() { return getCounterFunction(model, statement); }
   SmallVector<unsigned> getUsedLoops(int contiguousDim);
-  isl::map getPoints(ArrayRef<unsigned> loops);
-  isl::multi_aff getSlots(const isl::set &points);
-  void schedule(StmtOp copy, const isl::set &points, unsigned lanes);
+  isl::map getLoopPoints(ArrayRef<unsigned> loops);
 
   Model &model;
   ArrayRef<Value> values;
@@ -101,7 +100,7 @@ SmallVector<unsigned> Packer::getUsedLoops(int contiguousDim) {
 }
 
 /// { S[i] -> [outer counters, counters of `loops`] }, not restricted to S.
-isl::map Packer::getPoints(ArrayRef<unsigned> loops) {
+isl::map Packer::getLoopPoints(ArrayRef<unsigned> loops) {
   isl::multi_aff all = getCounters();
   isl::map points =
       isl::map::from_domain(isl::set::universe(all.space().domain()));
@@ -110,46 +109,6 @@ isl::map Packer::getPoints(ArrayRef<unsigned> loops) {
   for (unsigned loop : chosen)
     points = points.flat_range_product(isl::map::from_aff(all.at(loop)));
   return points;
-}
-
-/// { [outer, inner] -> [inner - start(outer)] }, for each inner counter that
-/// stays in a window of constant size; the others are their own subscripts.
-isl::multi_aff Packer::getSlots(const isl::set &points) {
-  unsigned rank = getRank(points);
-  isl::multi_aff identity = points.space().identity_multi_aff_on_domain();
-  isl::multi_aff slots = dropOutputs(identity, 0, depth);
-  isl::multi_aff outer = dropOutputs(identity, depth, rank - depth);
-  isl::map windows = isl::map::from_range(points).move_dims(
-      isl::dim::in, 0, isl::dim::out, 0, depth);
-  for (unsigned dim = 0; depth + dim < rank; ++dim) {
-    isl::fixed_box box =
-        sliceRange(windows, dim, 1).range_simple_fixed_box_hull();
-    if (box.is_valid().is_true())
-      slots = slots.set_at(
-          dim, slots.at(dim).sub(box.offset().at(0).pullback(outer)));
-  }
-  return slots;
-}
-
-void Packer::schedule(StmtOp copy, const isl::set &points, unsigned lanes) {
-  ScheduleNode nest = ScheduleNode::leaf(
-      copy, withRangeName(getIdentity(isl::set::universe(points.space())), ""));
-  for (unsigned loop = getRank(points); loop > depth; --loop)
-    nest = ScheduleNode::loop({nest}, {loop == getRank(points) ? lanes : 1});
-
-  ScheduleNode root = model.getSchedule(), *parent = &root;
-  for (unsigned level = 0;; ++level) {
-    auto child = llvm::find_if(parent->children, [&](ScheduleNode &node) {
-      return node.findParent(statement);
-    });
-    if (child == parent->children.end())
-      return;
-    if (level == depth) {
-      parent->children.insert(child, nest);
-      return model.setSchedule(root);
-    }
-    parent = &*child;
-  }
 }
 
 LogicalResult Packer::run(int contiguousDim, unsigned lanes) {
@@ -165,7 +124,7 @@ LogicalResult Packer::run(int contiguousDim, unsigned lanes) {
     return failure();
 
   std::string name = model.getFreshName("Pack");
-  isl::map toPoints = withRangeName(getPoints(loops), name);
+  isl::map toPoints = withRangeName(getLoopPoints(loops), name);
   isl::set points = model.getDomain(statement).apply(toPoints).coalesce();
   SmallVector<isl::map> sources;
   for (AccessOp read : reads) {
@@ -184,13 +143,14 @@ LogicalResult Packer::run(int contiguousDim, unsigned lanes) {
     twin.setOriginalAttr(nullptr);
     model.setRelation(twin, source);
   }
-  schedule(copy, points, lanes);
+  insertBefore(model, {statement, depth},
+               nestPoints(model, copy, depth, {lanes}));
 
   exposeStrips(model, statement, depth);
-  isl::multi_aff slots = getSlots(withName(points, ""));
+  isl::multi_aff slots = getWindowSlots(withName(points, ""), depth);
   isl::map fromCopy = withDomainName(isl::map::from_multi_aff(slots), name);
   isl::map fromUser = isl::map::from_multi_aff(
-      slots.pullback(findSingleFunction(getPoints(loops))));
+      slots.pullback(findSingleFunction(getLoopPoints(loops))));
   for (Value value : values) {
     Location loc = value.getLoc();
     BufferOp buffer =

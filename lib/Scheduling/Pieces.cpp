@@ -35,28 +35,36 @@ static SmallVector<isl::set> findPieces(Model &model, StmtOp statement) {
   return parts;
 }
 
+SmallVector<StmtOp> scop::divide(Model &model, StmtOp statement,
+                                 ArrayRef<isl::set> parts) {
+  ScheduleNode root = model.getSchedule();
+  ScheduleNode *parent = root.findParent(statement);
+  if (!parent)
+    return {statement};
+  auto place = llvm::find_if(parent->children, [&](const ScheduleNode &node) {
+    return node.statement == statement;
+  });
+  isl::map counters = place->counters;
+  place = parent->children.erase(place);
+  SmallVector<StmtOp> pieces;
+  for (const isl::set &part : parts) {
+    StmtOp piece = pieces.emplace_back(model.cloneStatement(statement, part));
+    place = std::next(parent->children.insert(
+        place, ScheduleNode::leaf(
+                   piece, withDomainName(counters, model.getName(piece)))));
+  }
+  statement.erase();
+  model.setSchedule(root);
+  return pieces;
+}
+
 bool scop::separatePieces(Model &model) {
   bool changed = false;
-  for (StmtOp statement : model.getRegion().getStatements()) {
-    SmallVector<isl::set> parts = findPieces(model, statement);
-    ScheduleNode root = model.getSchedule();
-    ScheduleNode *parent = root.findParent(statement);
-    if (parts.size() < 2 || !parent)
-      continue;
-    auto place = llvm::find_if(parent->children, [&](const ScheduleNode &node) {
-      return node.statement == statement;
-    });
-    isl::map counters = place->counters;
-    place = parent->children.erase(place);
-    for (const isl::set &part : parts) {
-      StmtOp piece = model.cloneStatement(statement, part);
-      place = std::next(parent->children.insert(
-          place, ScheduleNode::leaf(
-                     piece, withDomainName(counters, model.getName(piece)))));
+  for (StmtOp statement : model.getRegion().getStatements())
+    if (SmallVector<isl::set> parts = findPieces(model, statement);
+        parts.size() > 1) {
+      divide(model, statement, parts);
+      changed = true;
     }
-    statement.erase();
-    model.setSchedule(root);
-    changed = true;
-  }
   return changed;
 }

@@ -7,6 +7,10 @@
 
 namespace mlir::scop {
 
+/// Replaces `statement` with one for each of `parts`, which make up its domain.
+SmallVector<StmtOp> divide(Model &model, StmtOp statement,
+                           ArrayRef<isl::set> parts);
+
 /// Replaces each statement with piecewise subscripts, such as those clamped at
 /// a border, by one for each piece, if they are few. The interior then has
 /// plain strides. Returns whether there was such a statement.

@@ -20,6 +20,10 @@ Loop Loop::get(unsigned id, isl::aff counter) {
   return {id, std::move(counter), std::max(dim, -1), descends};
 }
 
+isl::aff scop::addCounters(const isl::aff &a, const isl::aff &b) {
+  return isl::multi_aff(a).add(isl::multi_aff(b)).at(0);
+}
+
 isl::aff Step::getCounter() const {
   isl::aff counter = isReversed ? loop.counter.neg() : loop.counter;
   if (strip == 1)
@@ -51,6 +55,15 @@ void Item::placeStrips(const Loop &loop, int64_t strip, int64_t origin) {
   steps.push_back({loop, strip, origin, false, trips / within});
   if (loop.dim >= 0)
     extents[loop.dim] = within;
+}
+
+void Item::placeWaves(const Loop &outer, int64_t outerStrip, int64_t origin,
+                      const Loop &inner, int64_t innerStrip) {
+  placeStrips(inner, innerStrip);
+  placeStrips(outer, outerStrip, origin);
+  Step &wave = steps[steps.size() - 2];
+  wave.loop.counter = addCounters(wave.getCounter(), steps.back().getCounter());
+  wave.strip = 1;
 }
 
 isl::map Item::getCounters() const {
@@ -90,6 +103,24 @@ std::vector<Plan> scop::wrapInLoop(std::vector<Plan> body, LoopMarks marks) {
   loop[0].marks = marks;
   loop[0].children = std::move(body);
   return loop;
+}
+
+void scop::forEachLeaf(
+    ArrayRef<Plan> plans,
+    function_ref<void(const Plan &, ArrayRef<LoopMarks>)> visit) {
+  SmallVector<LoopMarks> marks;
+  auto descend = [&](auto &descend, ArrayRef<Plan> nodes) -> void {
+    for (const Plan &plan : nodes) {
+      if (plan.item) {
+        visit(plan, marks);
+        continue;
+      }
+      marks.push_back(plan.marks);
+      descend(descend, plan.children);
+      marks.pop_back();
+    }
+  };
+  descend(descend, plans);
 }
 
 std::vector<Plan> scop::nestAsWritten(std::vector<Item> items) {
@@ -148,6 +179,11 @@ void scop::applyPlans(Model &model, ArrayRef<Plan> plans,
     statement.erase();
   model.setSchedule(root);
 
+  SmallVector<StmtOp> transposed;
+  for (auto [plan, statement] : materializer.leaves)
+    if (plan->isTransposed)
+      transposed.push_back(statement);
+  transposeTiles(model, transposed, target);
   for (auto [plan, statement] : materializer.leaves) {
     // Tasks are numbered in the order of a walk, which a clone shares.
     SmallVector<Operation *> ops;

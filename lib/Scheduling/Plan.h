@@ -17,11 +17,14 @@ struct Loop {
   int dim = -1;
   /// Whether that dimension goes down as the counter goes up.
   bool descends = false;
-  /// Whether its iterations are independent where the source has it.
+  /// Whether its iterations could share vectors where the source has it.
   bool isParallelAsWritten = false;
 
   static Loop get(unsigned id, isl::aff counter);
 };
+
+/// They may have different parameters.
+isl::aff addCounters(const isl::aff &a, const isl::aff &b);
 
 /// A placed loop. With a `strip` it counts floor((counter - origin) / strip).
 struct Step {
@@ -55,6 +58,10 @@ struct Item {
   void place(unsigned id, int64_t strip = 1, int64_t origin = 0);
   /// Places the strips of any loop, which need not be one of `loops`.
   void placeStrips(const Loop &loop, int64_t strip, int64_t origin = 0);
+  /// Places the tiles of two permutable loops as two loops: one over diagonals,
+  /// and one over the tiles of a diagonal, which are independent.
+  void placeWaves(const Loop &outer, int64_t outerStrip, int64_t origin,
+                  const Loop &inner, int64_t innerStrip);
   /// { S[i] -> [c0, c1, ...] } for the steps so far.
   isl::map getCounters() const;
 };
@@ -76,6 +83,9 @@ struct Plan {
   /// Set for a leaf, with all its loops placed.
   std::optional<Item> item;
   SmallVector<Pack, 0> packs;
+  /// Whether the last two loops work on transposed copies of the arrays that
+  /// are not contiguous across the lanes.
+  bool isTransposed = false;
 
   LoopMarks marks;
   std::vector<Plan> children;
@@ -98,6 +108,10 @@ struct Sequence {
   /// Takes `other` if it is faster by a margin, since later ones are fancier.
   void consider(Sequence other);
 };
+
+/// Calls `visit` on each leaf, with the marks of the loops down to it.
+void forEachLeaf(ArrayRef<Plan> plans,
+                 function_ref<void(const Plan &, ArrayRef<LoopMarks>)> visit);
 
 /// The loops that `items` have left, nested as in the source.
 std::vector<Plan> nestAsWritten(std::vector<Item> items);

@@ -2,6 +2,7 @@
 // keeps them together: as written, in a register tile, or under an outer loop.
 
 #include "Problem.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::scop;
@@ -24,6 +25,7 @@ private:
   Sequence planFlat(const Problem &problem);
   Sequence planCycle(const Problem &problem);
   Sequence planUnder(const Problem &problem, unsigned loop, int64_t strip = 1);
+  Sequence planShared(const Problem &problem);
   Sequence planGroups(const Problem &problem,
                       ArrayRef<SmallVector<unsigned>> groups);
 
@@ -49,6 +51,25 @@ Sequence Search::planUnder(const Problem &problem, unsigned loop,
   inStrip = wasInStrip;
   Sequence whole = problem.price(wrapInLoop(std::move(inner.plans)));
   whole.inherit(inner);
+  return whole;
+}
+
+/// Threads share out the outermost loop, and each runs the best plan for the
+/// rest.
+Sequence Search::planShared(const Problem &problem) {
+  constexpr double minTrips = 8;
+  SmallVector<unsigned> common = problem.getCommonLoops();
+  if (!problem.setting->useThreads || common.empty() ||
+      problem.getHeaviest().loops.size() < 3 ||
+      !problem.isParallel(common.front()) ||
+      problem.getHeaviest().getTrips(common.front()) < minTrips)
+    return {};
+  llvm::SaveAndRestore alone(problem.setting->useThreads, false);
+  Sequence inner = plan(problem.place(common.front()));
+  Sequence whole =
+      problem.price(wrapInLoop(std::move(inner.plans), {.parallel = true}));
+  whole.inherit(inner);
+  whole.note("threaded");
   return whole;
 }
 
@@ -122,10 +143,14 @@ Sequence Search::plan(const Problem &problem) {
   if (problem.setting->model.hasFailed())
     return planAsWritten(problem);
   SmallVector<SmallVector<unsigned>> groups = problem.distribute();
-  if (groups.size() == 1)
-    return planCycle(problem);
+  // It comes first, as it forks least and keeps each thread's data its own.
+  Sequence best = planShared(problem);
+  if (groups.size() == 1) {
+    best.consider(planCycle(problem));
+    return best;
+  }
 
-  Sequence best = planAsWritten(problem);
+  best.consider(planAsWritten(problem));
   best.consider(planGroups(problem, groups));
   // Groups that walk the same rows can share them in the cache.
   SmallVector<unsigned> common = problem.getCommonLoops();

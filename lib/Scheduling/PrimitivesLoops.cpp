@@ -45,10 +45,17 @@ Violation primitives::attempt(Model &model, function_ref<Violation()> step) {
   return violation;
 }
 
-static Violation commit(Model &model, const ScheduleNode &root) {
+Violation primitives::reschedule(Model &model,
+                                 function_ref<Violation()> steps) {
   ArrayAttr reference = model.getRegion().getSchedule();
-  model.setSchedule(root);
+  if (Violation violation = steps())
+    return violation;
   return checkSchedule(model, reference);
+}
+
+static Violation commit(Model &model, const ScheduleNode &root) {
+  model.setSchedule(root);
+  return std::nullopt;
 }
 
 SmallVector<ScheduleNode *> primitives::getPath(ScheduleNode &root,
@@ -187,6 +194,25 @@ Violation primitives::tile(Model &model, ArrayRef<LoopRef> loops,
   for (size_t added = 0; added < loops.size(); ++added)
     node = ScheduleNode::loop({node});
   return commit(model, band->root);
+}
+
+Violation primitives::dissolve(Model &model, LoopRef loop) {
+  ScheduleNode root = model.getSchedule();
+  SmallVector<ScheduleNode *> path = getPath(root, loop);
+  ScheduleNode *place = path.pop_back_val(), node = *place;
+  editCounters(node, [&](Counters &counters) {
+    counters.erase(counters.begin() + loop.depth);
+  });
+  for (ScheduleNode *leaf : node.getLeaves())
+    if (!leaf->counters.intersect_domain(model.getDomain(leaf->statement))
+             .is_injective()
+             .is_true())
+      return "only that loop tells instances of " +
+             model.getName(leaf->statement) + " apart";
+  std::vector<ScheduleNode> &siblings = path.back()->children;
+  siblings.insert(siblings.erase(siblings.begin() + (place - siblings.data())),
+                  node.children.begin(), node.children.end());
+  return commit(model, root);
 }
 
 Violation primitives::skew(Model &model, LoopRef loop, LoopRef other,
@@ -347,9 +373,6 @@ Violation primitives::setTimes(Model &model, StringRef text) {
   if (isAmbiguous || leaves.size() != byName.size())
     return "the schedule must give one time to each statement of the region";
 
-  ArrayAttr reference = model.getRegion().getSchedule();
   model.setSchedule(ScheduleNode::loop(nest(std::move(leaves), 0)));
-  if (Violation violation = verifyQuietly(model.getRegion()))
-    return violation;
-  return checkSchedule(model, reference);
+  return verifyQuietly(model.getRegion());
 }

@@ -81,19 +81,25 @@ static double getRowLength(const Workload &work, unsigned dim) {
 }
 
 /// The dimensions that slide a window over an array: they share a subscript
-/// with a dimension of the output, but are not one themselves.
+/// with an outer dimension, and lead no subscript of the output.
 static Dims getWindowDims(const Workload &work) {
+  auto getDims = [](ArrayRef<int64_t> row) {
+    // A large negative factor is that of a strip, whose start is subtracted.
+    constexpr int64_t leastStep = -4;
+    Dims dims = 0;
+    for (auto [dim, factor] : llvm::enumerate(row))
+      dims |= factor != 0 && factor >= leastStep ? dimBit(dim) : 0;
+    return dims;
+  };
   Dims outputs = 0, windows = 0;
   for (const Walk &walk : work.walks)
-    outputs |= AccessOp(walk.access).isWrite() ? walk.dims : 0;
+    for (ArrayRef<int64_t> row : walk.factors)
+      if (Dims dims = getDims(row); AccessOp(walk.access).isWrite())
+        outputs |= dims & -dims;
   for (const Walk &walk : work.walks)
-    for (ArrayRef<int64_t> row : walk.factors) {
-      Dims dims = 0;
-      for (auto [dim, factor] : llvm::enumerate(row))
-        dims |= factor != 0 ? dimBit(dim) : 0;
-      if (llvm::popcount(dims) == 2)
+    for (ArrayRef<int64_t> row : walk.factors)
+      if (Dims dims = getDims(row); llvm::popcount(dims) == 2)
         windows |= std::bit_floor(dims) & ~outputs;
-    }
   return windows;
 }
 
@@ -177,20 +183,31 @@ static void addEdges(Problem &problem) {
   }
 }
 
-/// Finds the innermost loops that LLVM's vectorizer could take as they are.
-static void markParallelAsWritten(Problem &problem) {
+/// Finds the innermost loops that LLVM's vectorizer could take as they are: all
+/// that they carry goes forward in the body. What goes back to an earlier
+/// statement is a recurrence that no single workload shows.
+static void inspectInnermostLoops(Problem &problem) {
   llvm::BitVector carries(problem.setting->loopCount);
   for (const Edge &edge : problem.edges) {
     const Item &from = problem.items[edge.from], &to = problem.items[edge.to];
-    if (from.loops.empty() || !to.find(from.loops.back().id))
+    if (edge.from < edge.to || from.loops.empty() ||
+        !to.find(from.loops.back().id))
+      continue;
+    const Loop &loop = from.loops.back();
+    if (edge.from == edge.to && from.work->onlyReadsAhead(loop.dim))
       continue;
     isl::map pairs = edge.pairs;
     for (auto [a, b] : llvm::zip(from.loops, to.loops))
-      pairs = pairs.intersect(compare(
-          &a == &from.loops.back() ? isl_pw_aff_lt_map : isl_pw_aff_eq_map,
-          a.counter, b.counter));
-    if (!pairs.is_empty().is_true())
-      carries.set(from.loops.back().id);
+      pairs = pairs.intersect(
+          compare(&a == &loop ? isl_pw_aff_lt_map : isl_pw_aff_eq_map,
+                  a.counter, b.counter));
+    if (pairs.is_empty().is_true())
+      continue;
+    carries.set(loop.id);
+    if (edge.from != edge.to && from.work->feeds(*to.work) &&
+        to.work->feeds(*from.work))
+      problem.setting->workloads[edge.from].recurrences.push_back(
+          {dimBit(loop.dim), from.work->getLatency() + to.work->getLatency()});
   }
   for (Item &item : problem.items)
     if (!item.loops.empty())
@@ -205,7 +222,7 @@ FailureOr<Problem> Problem::get(Setting &setting) {
     return failure();
   guessExtents(problem);
   addEdges(problem);
-  markParallelAsWritten(problem);
+  inspectInnermostLoops(problem);
   return problem;
 }
 
@@ -251,6 +268,12 @@ bool Problem::sharesIterations() const {
       return false;
   }
   return true;
+}
+
+isl::map Problem::getCarried(const Edge &edge, unsigned loop) const {
+  return edge.pairs.intersect(compare(isl_pw_aff_lt_map,
+                                      items[edge.from].find(loop)->counter,
+                                      items[edge.to].find(loop)->counter));
 }
 
 Motion Problem::getMotion(unsigned loop) const {

@@ -61,6 +61,8 @@ struct Problem {
   /// them that any does. Otherwise lanes would often wait for each other.
   bool sharesIterations() const;
 
+  /// The pairs of `edge` along which the counter of `loop` rises.
+  isl::map getCarried(const Edge &edge, unsigned loop) const;
   Motion getMotion(unsigned loop) const;
   /// Whether the loop, or its strips, can go outside the other loops.
   bool canPlace(unsigned loop) const;
@@ -101,6 +103,9 @@ Sequence planBlocks(const Problem &problem, Planner planPart);
 /// For two loops that both carry dependences: runs a few rows at once, each a
 /// little behind the one before.
 Sequence planWavefront(const Problem &problem);
+
+/// The rows that a wavefront of values with so many bits has across its lanes.
+unsigned getWavefrontRows(const Target &target, unsigned bits);
 
 /// For an outer loop that sweeps a grid again and again.
 Sequence planTimeTiles(const Problem &problem, Planner planStep);

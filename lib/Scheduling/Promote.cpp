@@ -1,4 +1,8 @@
+#include "Branches.h"
+#include "Copies.h"
 #include "ScopDialect/Scheduling/Locality.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace mlir::scop;
@@ -37,6 +41,23 @@ isl::map Promoter::getTouched(AccessOp access, unsigned depth) {
       sliceRange(counters.lookup(access.getStatement()), 0, depth));
 }
 
+/// Stores `value` unless the element has those bits, as it does if the source
+/// never wrote it.
+static void writeIfChanged(Model &model, OpBuilder &builder, Value value,
+                           StorageOp array, const isl::map &element) {
+  Location loc = value.getLoc();
+  Type bits = builder.getIntegerType(value.getType().getIntOrFloatBitWidth());
+  Value now = builder.createOrFold<arith::BitcastOp>(loc, bits, value);
+  Value before = builder.createOrFold<arith::BitcastOp>(
+      loc, bits, model.createRead(builder, loc, array, element));
+  Value differs = arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::ne,
+                                        now, before);
+  auto branch = scf::IfOp::create(
+      builder, loc, LLVM::FreezeOp::create(builder, loc, differs));
+  builder.setInsertionPointToStart(branch.thenBlock());
+  model.createWrite(builder, loc, value, array, element);
+}
+
 std::optional<Accumulator> Promoter::find(AccessOp seed, ArrayRef<AccessOp> all,
                                           unsigned depth) {
   isl::map used = getTouched(seed, depth);
@@ -51,7 +72,7 @@ std::optional<Accumulator> Promoter::find(AccessOp seed, ArrayRef<AccessOp> all,
     if (access.getHandle() != seed.getHandle())
       continue;
     isl::map touched = getTouched(access, depth);
-    if (access.isCertain() &&
+    if ((access.isCertain() || findOldValue(access)) &&
         access.getValue().getType() == seed.getStorage().getElementType() &&
         touched.is_subset(element).is_true()) {
       accumulator.accesses.push_back(access);
@@ -79,15 +100,19 @@ void Promoter::promote(const Accumulator &accumulator,
   // The outer iterations that read the old value, and those that write.
   isl::set loads = isl::set::empty(accumulator.element.space().domain());
   isl::set stores = loads, initialized = loads;
+  isl::set mayStores = loads;
   for (AccessOp access : accumulator.accesses) {
     isl::set iterations = getTouched(access, depth).domain();
     if (!access.isWrite()) {
       loads = loads.unite(iterations.subtract(initialized));
-      continue;
+    } else if (!access.isCertain()) {
+      sinkWrite(cast<WriteOp>(*access), findOldValue(access));
+      mayStores = mayStores.unite(iterations);
+    } else {
+      stores = stores.unite(iterations);
+      if (getRangeRank(counters.lookup(access.getStatement())) == depth)
+        initialized = initialized.unite(iterations);
     }
-    stores = stores.unite(iterations);
-    if (getRangeRank(counters.lookup(access.getStatement())) == depth)
-      initialized = initialized.unite(iterations);
   }
 
   ScalarOp scalar =
@@ -98,7 +123,9 @@ void Promoter::promote(const Accumulator &accumulator,
         withRangeName(isl::map::from_domain(model.getRelation(access).domain()),
                       scalar.getName()));
 
-  auto addCopy = [&](isl::set iterations, bool isLoad) {
+  auto addCopy = [&](isl::set iterations, bool isLoad, bool isConditional) {
+    if (iterations.is_empty().is_true())
+      return;
     std::string name = model.getFreshName(isLoad ? "Load" : "Store");
     isl::set domain = withName(iterations.coalesce(), name);
     StmtOp copy = model.createStatement(loc, domain);
@@ -107,18 +134,19 @@ void Promoter::promote(const Accumulator &accumulator,
     if (isLoad)
       model.createWrite(builder, loc,
                         model.createRead(builder, loc, array, element), scalar);
+    else if (isConditional)
+      writeIfChanged(model, builder, model.createRead(builder, loc, scalar),
+                     array, element);
     else
       model.createWrite(builder, loc, model.createRead(builder, loc, scalar),
                         array, element);
-    counters[copy] =
-        withRangeName(getIdentity(isl::set::universe(domain.space())), "");
+    counters[copy] = getPoints(model, copy);
     scope.insert(isLoad ? scope.begin() : scope.end(),
                  ScheduleNode::leaf(copy, counters[copy]));
   };
-  if (!loads.is_empty().is_true())
-    addCopy(loads, true);
-  if (!stores.is_empty().is_true())
-    addCopy(stores, false);
+  addCopy(loads, true, false);
+  addCopy(stores, false, false);
+  addCopy(mayStores.subtract(stores), false, true);
 }
 
 void Promoter::promoteIn(std::vector<ScheduleNode> &scope, unsigned depth) {

@@ -1,14 +1,17 @@
 // The pass: plans a region, and keeps it only where the plan should pay.
 
+#include "Forms.h"
 #include "Pieces.h"
 #include "Problem.h"
 #include "ScopDialect/Scheduling/Passes.h"
-#include "Strips.h"
+
 #include "Thresholds.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Remarks.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
-#include "llvm/ADT/ScopeExit.h"
+#include <list>
 
 namespace mlir::scop {
 #define GEN_PASS_DEF_SCOPSCHEDULE
@@ -20,8 +23,32 @@ using namespace mlir::scop;
 
 /// Estimates are rough, so a smaller gain could well be a loss.
 static constexpr double minSpeedUp = 1.3;
-/// Expansion costs memory, and its estimates count too few misses.
-static constexpr double minExpansionGain = 1.5;
+
+namespace {
+struct Form {
+  StringRef technique;
+  LogicalResult (*rewrite)(Draft &);
+  /// How much faster than the best so far it must seem. Zero for a form that
+  /// the cost model understands better than the source, which it then stands
+  /// for.
+  double minGain;
+  /// Whether it is tried even if the best plan so far uses all the loops.
+  bool isAlwaysTried;
+  /// Whether later forms start from it even if it gained nothing itself.
+  bool prepares;
+};
+} // namespace
+
+static constexpr Form forms[] = {
+    {"unblocked", removeStrips, 0, true, false},
+    {"realigned", alignOutputs, 1.2, true, false},
+    {"realigned", alignWindows, 0, true, false},
+    {"flattened", flattenBranches, 1.3, false, true},
+    {"reassociated", splitReductions, 1.3, false, true},
+    {"tabulated", tabulateRows, 0.8, false, false},
+    // Expansion costs memory, and its estimates count too few misses.
+    {"expanded", expandInStrips, 1.5, false, false}};
+
 /// The instances of the heaviest statement, with those of equally deep ones
 /// that take its place for other values of the parameters.
 static isl::set getWork(Model &model, const Problem &problem) {
@@ -34,7 +61,13 @@ static isl::set getWork(Model &model, const Problem &problem) {
         getRank(other) == getRank(work) &&
         other.params().is_disjoint(work.params()).is_true())
       work = work.unite(other).coalesce();
-  return work;
+  // Dimensions that count strips come last, and add no instances.
+  unsigned rank = getRank(work);
+  while (rank > 1 &&
+         sliceRange(getIdentity(work), 0, rank - 1).is_injective().is_true())
+    --rank;
+  return work.project_out(isl::dim::set, rank, getRank(work) - rank)
+      .remove_divs();
 }
 
 /// Whether the deepest loops include one that walks memory within a statement,
@@ -62,9 +95,22 @@ static bool reloadsInvariants(RegionOp region) {
 namespace {
 /// The best plan for one form of a region.
 struct Attempt {
-  /// `llvmVectorizes` says whether LLVM might vectorize the original loops.
-  Attempt(Model &model, const Target &target, bool useThreads,
-          bool llvmVectorizes);
+  Attempt(Model &model, const Target &target, bool useThreads)
+      : setting{model, target, useThreads}, problem(Problem::get(setting)) {}
+
+  bool isValid() const {
+    return succeeded(problem) && !setting.model.hasFailed();
+  }
+  /// Prices the loops as they now are, as the original code.
+  void priceAsOriginal(Code code) {
+    originalPace = getPace(
+        estimateCycles(nestAsWritten(problem->items), 0, setting.target, code));
+  }
+  double getSpeedUp() const { return originalPace / getPace(best.cycles); }
+  /// Cycles for each instance of the heaviest statement, which forms share.
+  double getPace(double cycles) const {
+    return cycles / problem->getHeaviest().getCount();
+  }
 
   /// Whether the heaviest statement has loops that the plan makes no use of.
   bool leavesRoom() const;
@@ -72,38 +118,42 @@ struct Attempt {
   Setting setting;
   FailureOr<Problem> problem;
   Sequence best;
-  double speedUp = 0;
+  double originalPace = 0;
+  /// The forms that led to it.
+  Sequence history;
+};
+
+/// A copy of a region, which lies beside it for as long as it is needed.
+struct Twin {
+  Twin(RegionOp original, uint64_t budget)
+      : region(cast<RegionOp>(OpBuilder(original).clone(*original, mapping))),
+        model(*region, budget) {}
+
+  IRMapping mapping;
+  OwningOpRef<RegionOp> region;
+  Model model;
+  std::optional<Attempt> attempt;
 };
 
 struct Schedule : scop::impl::ScopScheduleBase<Schedule> {
   using Base::Base;
 
   Target chooseTarget(RegionOp region) const;
+  Attempt &tryForms(Attempt &plain, std::list<Twin> &twins, Code original,
+                    bool mayAskForSizes) const;
   bool schedule(Model &model) const;
-  bool scheduleExpanded(Model &model, const Attempt &plain) const;
-  void apply(Attempt &attempt, const isl::set &work) const;
   void runOnOperation() override;
 };
 } // namespace
 
-Attempt::Attempt(Model &model, const Target &target, bool useThreads,
-                 bool llvmVectorizes)
-    : setting{model, target, useThreads}, problem(Problem::get(setting)) {
-  if (failed(problem))
-    return;
-  best = planBest(*problem);
-  speedUp =
-      estimateCycles(nestAsWritten(problem->items), 0, target,
-                     llvmVectorizes && !reloadsInvariants(model.getRegion())
-                         ? Code::Original
-                         : Code::ScalarOriginal) /
-      best.cycles;
-}
-
 bool Attempt::leavesRoom() const {
   const Item &heaviest = problem->getHeaviest();
-  int marked = llvm::popcount(getMarkedDims(best.plans, heaviest.work, true));
-  return marked < std::min<int>(heaviest.loops.size() - 1, 2);
+  int marked =
+      llvm::popcount(getMarkedDims(best.plans, heaviest.work->statement, true));
+  return marked < std::min<int>(heaviest.loops.size() - 1, 2) ||
+         !llvm::is_contained(best.techniques, "vectorized") ||
+         (llvm::is_contained(best.techniques, "skewed") &&
+          !llvm::is_contained(best.techniques, "transposed"));
 }
 
 Target Schedule::chooseTarget(RegionOp region) const {
@@ -119,49 +169,41 @@ Target Schedule::chooseTarget(RegionOp region) const {
   return target;
 }
 
-/// `work` is in the source's dimensions.
-void Schedule::apply(Attempt &attempt, const isl::set &work) const {
-  Model &model = attempt.setting.model;
-  RegionOp region = model.getRegion();
-  if (!force && !region.getFallback().empty())
-    addThresholds(model, work, attempt.problem->getHeaviest(), attempt.best,
-                  attempt.speedUp);
-  applyPlans(model, attempt.best.plans, attempt.setting.target);
-  if (attempt.best.techniques.empty())
-    attempt.best.note("rescheduled");
-  if (!model.hasFailed())
-    remark::passed(
-        region.getLoc(),
-        remark::RemarkOpts::name("Optimized").category("scop-schedule"))
-        << remark::add("loop nest {0}; expected speed-up {1:F1}x",
-                       llvm::join(attempt.best.techniques, ", "),
-                       attempt.speedUp);
-}
-
-/// Tries a copy of the region with its scratch storage expanded, and takes that
-/// if it is much faster. Returns whether it did.
-bool Schedule::scheduleExpanded(Model &model, const Attempt &plain) const {
-  RegionOp region = model.getRegion();
-  StmtOp heaviest = plain.problem->getHeaviest().work->statement;
-  IRMapping mapping;
-  auto twin = cast<RegionOp>(OpBuilder(region).clone(*region, mapping));
-  llvm::scope_exit cleanUp([&] { twin.erase(); });
-  Model expanded(twin, budget);
-  if (failed(expandInStrips(
-          expanded, cast<StmtOp>(mapping.lookup(heaviest.getOperation())))))
-    return false;
-
-  Attempt attempt(expanded, plain.setting.target, parallel, true);
-  if (expanded.hasFailed() ||
-      attempt.speedUp < std::max(plain.speedUp, 1.0) * minExpansionGain)
-    return false;
-  attempt.best.note("expanded");
-  apply(attempt, getWork(expanded, *plain.problem));
-  if (expanded.hasFailed())
-    return false;
-  region.getModel().takeBody(twin.getModel());
-  region.setScheduleAttr(twin.getSchedule());
-  return true;
+/// Returns the fastest of `plain` and its forms, which `twins` then own.
+Attempt &Schedule::tryForms(Attempt &plain, std::list<Twin> &twins,
+                            Code original, bool mayAskForSizes) const {
+  Attempt *best = &plain, *base = &plain;
+  for (const Form &form : forms) {
+    const Item &heaviest = base->problem->getHeaviest();
+    if (heaviest.loops.size() < 2 ||
+        (!form.isAlwaysTried && !best->leavesRoom()))
+      continue;
+    Twin &twin = twins.emplace_back(base->setting.model.getRegion(), budget);
+    Draft draft{twin.model, plain.setting.target,
+                cast<StmtOp>(twin.mapping.lookup(
+                    StmtOp(heaviest.work->statement).getOperation())),
+                mayAskForSizes};
+    if (failed(form.rewrite(draft)) ||
+        !twin.attempt.emplace(twin.model, plain.setting.target, parallel)
+             .isValid()) {
+      twins.pop_back();
+      continue;
+    }
+    Attempt &attempt = *twin.attempt;
+    attempt.best = planBest(*attempt.problem);
+    attempt.history.inherit(base->history);
+    attempt.history.note(form.technique);
+    if (!attempt.isValid())
+      continue;
+    attempt.originalPace = base->originalPace;
+    if (form.minGain == 0)
+      attempt.priceAsOriginal(original);
+    if (attempt.getSpeedUp() > std::max(best->getSpeedUp(), 1.0) * form.minGain)
+      best = base = &attempt;
+    else if (form.prepares)
+      base = &attempt;
+  }
+  return *best;
 }
 
 /// Returns whether the region is worth keeping.
@@ -176,24 +218,52 @@ bool Schedule::schedule(Model &model) const {
     return bool(force);
   };
   bool hadPieces = separatePieces(model);
-  Attempt attempt(model, chooseTarget(region), parallel, !hadPieces);
-  if (failed(attempt.problem) || model.hasFailed())
+  Target target = chooseTarget(region);
+  Attempt plain(model, target, parallel);
+  if (!plain.isValid())
     return decline(
         "the nest has no statements, or counters that are not affine");
-
-  const Item &heaviest = attempt.problem->getHeaviest();
   bool canDecline = !force && !region.getFallback().empty();
-  if (canDecline &&
-      (heaviest.getCount() < minInstances ||
-       *llvm::max_element(heaviest.extents) < attempt.best.minExtent))
-    return decline("the nest is too small to gain from a rewrite");
-  if (canDecline && !parallel && hidesItsWork(*attempt.problem))
+  const char *tooSmall = "the nest is too small to gain from a rewrite";
+  if (canDecline && plain.problem->getHeaviest().getCount() < minInstances)
+    return decline(tooSmall);
+  if (canDecline && hidesItsWork(*plain.problem))
     return decline("an inner loop runs or ends depending on data");
-  if (attempt.leavesRoom() && scheduleExpanded(model, attempt))
-    return true;
-  if (canDecline && attempt.speedUp < minSpeedUp)
+
+  plain.best = planBest(*plain.problem);
+  Code original = hadPieces || reloadsInvariants(region) ? Code::ScalarOriginal
+                                                         : Code::Original;
+  plain.priceAsOriginal(original);
+  std::list<Twin> twins;
+  Attempt &chosen = tryForms(plain, twins, original, canDecline);
+  const Item &heaviest = chosen.problem->getHeaviest();
+  double speedUp = chosen.getSpeedUp();
+  if (canDecline && speedUp < minSpeedUp)
     return decline("no legal order is expected to beat the loops as written");
-  apply(attempt, getWork(model, *attempt.problem));
+  if (canDecline &&
+      *llvm::max_element(heaviest.extents) < chosen.best.minExtent)
+    return decline(tooSmall);
+
+  Model &winner = chosen.setting.model;
+  if (canDecline)
+    addThresholds(winner, getWork(winner, *chosen.problem), heaviest,
+                  chosen.best, speedUp);
+  applyPlans(winner, chosen.best.plans, target);
+  if (winner.hasFailed())
+    return &winner != &model &&
+           decline("isl failed or spent its budget on the new loops");
+  if (&winner != &model) {
+    region.getModel().takeBody(winner.getRegion().getModel());
+    region.setScheduleAttr(winner.getRegion().getSchedule());
+  }
+  chosen.best.inherit(chosen.history);
+  if (chosen.best.techniques.empty())
+    chosen.best.note("rescheduled");
+  remark::passed(
+      region.getLoc(),
+      remark::RemarkOpts::name("Optimized").category("scop-schedule"))
+      << remark::add("loop nest {0}; expected speed-up {1:F1}x",
+                     llvm::join(chosen.best.techniques, ", "), speedUp);
   return true;
 }
 

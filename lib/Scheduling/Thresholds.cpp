@@ -28,19 +28,37 @@ static void requireVolume(Model &model, const isl::set &points, int64_t count) {
                           model.getAttr(withName(points, "")), count);
 }
 
-Dims scop::getMarkedDims(ArrayRef<Plan> plans, const Workload *work,
-                         bool countsAllJammed, SmallVector<LoopMarks> marks) {
+LogicalResult scop::requireExtent(Model &model, const isl::set &points,
+                                  unsigned dim, int64_t least) {
+  isl::set outer =
+      points.project_out(isl::dim::set, dim + 1, getRank(points) - dim - 1)
+          .remove_divs();
+  isl::map pairs = isl::map::from_domain_and_range(outer, outer);
+  for (unsigned fixed : llvm::seq(dim))
+    pairs = pairs.equate(isl::dim::in, fixed, isl::dim::out, fixed);
+  isl::set distances = pairs.deltas()
+                           .project_out(isl::dim::set, 0, dim)
+                           .lower_bound_si(isl::dim::set, 0, 0)
+                           .remove_divs()
+                           .coalesce();
+  std::optional<int64_t> longest = getConstantMax(distances, 0);
+  if (longest && *longest + 1 < least)
+    return failure();
+  if (distances.is_bounded().is_true())
+    requireVolume(model, distances, least);
+  return success();
+}
+
+Dims scop::getMarkedDims(ArrayRef<Plan> plans, StmtOp statement,
+                         bool countsAllJammed) {
   Dims dims = 0;
-  for (const Plan &plan : plans) {
-    if (plan.item && plan.item->work == work)
-      for (auto [step, mark] : llvm::zip(plan.item->steps, marks))
+  forEachLeaf(plans, [&](const Plan &leaf, ArrayRef<LoopMarks> marks) {
+    if (leaf.item->work->statement == statement)
+      for (auto [step, mark] : llvm::zip(leaf.item->steps, marks))
         if (mark.lanes > 1 ||
-            (mark.copies > 1 && (countsAllJammed || !plan.packs.empty())))
+            (mark.copies > 1 && (countsAllJammed || !leaf.packs.empty())))
           dims |= dimBit(step.loop.dim);
-    marks.push_back(plan.marks);
-    dims |= getMarkedDims(plan.children, work, countsAllJammed, marks);
-    marks.pop_back();
-  }
+  });
   return dims;
 }
 
@@ -51,7 +69,8 @@ static bool crowdsRows(const Workload &work, const Walk &walk, int dim,
   constexpr unsigned updatedRows = 16, stencilRows = 6;
   bool isUpdated =
       llvm::any_of(work.recurrences, [&](const Recurrence &recurrence) {
-        return !recurrence.accumulates && &work.walks[recurrence.walk] == &walk;
+        return !recurrence.accumulates && recurrence.walk >= 0 &&
+               &work.walks[recurrence.walk] == &walk;
       });
   bool isStencil = marks.lanes == 1 && (walk.repeats & dimBit(dim));
   unsigned rows = marks.lanes * marks.copies;
@@ -59,36 +78,30 @@ static bool crowdsRows(const Workload &work, const Walk &walk, int dim,
          (isStencil && rows >= stencilRows);
 }
 
-/// Collects the run-time strides between such rows.
-static void findCrowdedStrides(ArrayRef<Plan> plans,
-                               SmallVector<LoopMarks> marks,
-                               llvm::MapVector<Value, ArrayOp> &strides) {
-  for (const Plan &plan : plans) {
-    marks.push_back(plan.marks);
-    findCrowdedStrides(plan.children, marks, strides);
-    marks.pop_back();
-    if (!plan.item)
-      continue;
-    for (auto [step, mark] : llvm::zip(plan.item->steps, marks))
-      for (const Walk &walk : plan.item->work->walks) {
+/// The run-time strides between such rows.
+static llvm::MapVector<Value, ArrayOp>
+findCrowdedStrides(ArrayRef<Plan> plans) {
+  llvm::MapVector<Value, ArrayOp> strides;
+  forEachLeaf(plans, [&](const Plan &leaf, ArrayRef<LoopMarks> marks) {
+    for (auto [step, mark] : llvm::zip(leaf.item->steps, marks))
+      for (const Walk &walk : leaf.item->work->walks) {
         auto array = AccessOp(walk.access).getHandle().getDefiningOp<ArrayOp>();
-        if (!array || step.loop.dim < 0 ||
-            !crowdsRows(*plan.item->work, walk, step.loop.dim, mark))
+        if (!array || step.loop.dim < 0 || leaf.isTransposed ||
+            !crowdsRows(*leaf.item->work, walk, step.loop.dim, mark))
           continue;
         for (auto [row, stride] : llvm::zip(walk.factors, array.getStrides()))
           if (row[step.loop.dim] != 0 && isa<Value>(stride))
             strides.try_emplace(cast<Value>(stride), array);
       }
-  }
+  });
+  return strides;
 }
 
 /// Rows a multiple of a cache's way apart share a set. The original code, one
 /// row at a time, is faster then.
 static void avoidAlignedRows(ArrayRef<Plan> plans) {
   constexpr int64_t wayBytes = 4096;
-  llvm::MapVector<Value, ArrayOp> strides;
-  findCrowdedStrides(plans, {}, strides);
-  for (auto [bytes, array] : strides) {
+  for (auto [bytes, array] : findCrowdedStrides(plans)) {
     ImplicitLocOpBuilder builder(array.getLoc(), array);
     Value mask =
         LLVM::ConstantOp::create(builder, bytes.getType(), wayBytes - 1);
@@ -108,7 +121,7 @@ void scop::addThresholds(Model &model, const isl::set &domain,
   requireVolume(model, domain, minInstances);
   avoidAlignedRows(best.plans);
   unsigned rank = getRank(domain);
-  Dims tiled = getMarkedDims(best.plans, heaviest.work, false);
+  Dims tiled = getMarkedDims(best.plans, heaviest.work->statement, false);
   for (unsigned dim = 0; dim < rank; ++dim) {
     int64_t least = tiled & dimBit(dim) ? minTileTrips : 0;
     // Copies pay only if they are reused, and the faster the original, the more
@@ -119,9 +132,6 @@ void scop::addThresholds(Model &model, const isl::set &domain,
     if (dim + 1 == rank)
       least = std::max(least, best.minExtent);
     if (least > 0 && heaviest.extents[dim] >= least)
-      requireVolume(model,
-                    domain.project_out(isl::dim::set, dim + 1, rank - dim - 1)
-                        .project_out(isl::dim::set, 0, dim),
-                    least);
+      (void)requireExtent(model, domain, dim, least);
   }
 }

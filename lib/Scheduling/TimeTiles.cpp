@@ -4,6 +4,8 @@
 // source, and stay long.
 
 #include "Problem.h"
+#include "Shifts.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::scop;
@@ -18,18 +20,8 @@ static Loop getGridLoop(const Item &item, unsigned inner) {
   return Loop::get(0, item.loops.front().counter.scale(0));
 }
 
-/// The least value of `to - from` over the pairs.
-static std::optional<int64_t> getLeastDistance(const isl::map &pairs,
-                                               const isl::aff &from,
-                                               const isl::aff &to) {
-  return getConstantMin(pairs.apply_domain(isl::map::from_aff(from))
-                            .apply_range(isl::map::from_aff(to))
-                            .deltas(),
-                        0);
-}
-
 /// For each item, `position + lean * time + shift`, such that it falls along no
-/// edge. The shifts are longest paths, which exist if no cycle gains.
+/// edge; empty if there are no such shifts.
 static SmallVector<Loop> findLeaningLoops(const Problem &problem,
                                           unsigned inner, int64_t lean) {
   auto loops = llvm::map_to_vector(problem.items, [&](const Item &item) {
@@ -37,28 +29,14 @@ static SmallVector<Loop> findLeaningLoops(const Problem &problem,
     loop.counter = loop.counter.add(item.loops.front().counter.scale(lean));
     return loop;
   });
-  SmallVector<int64_t> distances, shifts(loops.size());
+  SmallVector<Lag> lags;
   for (const Edge &edge : problem.edges) {
-    std::optional<int64_t> distance = getLeastDistance(
-        edge.pairs, loops[edge.from].counter, loops[edge.to].counter);
-    if (!distance || *distance < -maxLean * maxLean)
+    std::optional<Lag> lag = getLag(loops, edge.from, edge.to, edge.pairs, 0);
+    if (!lag)
       return {};
-    distances.push_back(*distance);
+    lags.push_back(*lag);
   }
-  for (size_t round = 0; round <= loops.size(); ++round) {
-    bool changed = false;
-    for (auto [edge, distance] : llvm::zip(problem.edges, distances))
-      if (shifts[edge.from] - distance > shifts[edge.to]) {
-        shifts[edge.to] = shifts[edge.from] - distance;
-        changed = true;
-      }
-    if (changed)
-      continue;
-    for (auto [loop, shift] : llvm::zip(loops, shifts))
-      loop.counter = loop.counter.add_constant(shift);
-    return loops;
-  }
-  return {};
+  return succeeded(applyShifts(loops, lags)) ? loops : decltype(loops)();
 }
 
 namespace {
@@ -114,10 +92,20 @@ Sequence scop::planTimeTiles(const Problem &problem, Planner planStep) {
   Sequence best;
   Problem step = problem.place(time);
   int64_t origin = problem.getOrigin(time);
+  // Threads take tiles of different times, several strips at once, so that each
+  // still finds the rows of the strip before in its own cache.
+  constexpr int64_t stripsPerWave = 8;
+  bool sharesTiles = problem.setting->useThreads;
+  llvm::SaveAndRestore alone(problem.setting->useThreads, false);
   for (const TileSize &size : sizes) {
     step.items = problem.items;
     for (auto [index, item] : llvm::enumerate(step.items)) {
-      item.place(time, size.steps, origin);
+      if (sharesTiles)
+        item.placeWaves(*item.find(time), size.steps, origin,
+                        leaning.front().second[index],
+                        size.strips.front() * stripsPerWave);
+      else
+        item.place(time, size.steps, origin);
       for (auto [strip, level] : llvm::zip(size.strips, leaning))
         item.placeStrips(level.second[index], strip);
       item.place(time);
@@ -125,9 +113,13 @@ Sequence scop::planTimeTiles(const Problem &problem, Planner planStep) {
         item.steps.back().drifts.emplace_back(loops[index].dim, lean);
     }
     Sequence inner = planStep(step);
-    for (size_t loops = 0; loops < size.strips.size() + 2; ++loops)
+    for (size_t loops = 0; loops <= size.strips.size(); ++loops)
       inner.plans = wrapInLoop(std::move(inner.plans));
-    Sequence whole = problem.price(std::move(inner.plans));
+    if (sharesTiles) {
+      inner.plans = wrapInLoop(std::move(inner.plans), {.parallel = true});
+      inner.note("threaded");
+    }
+    Sequence whole = problem.price(wrapInLoop(std::move(inner.plans)));
     whole.inherit(inner);
     whole.note("time-tiled");
     // A smaller grid stays in the cache anyway.

@@ -1,6 +1,9 @@
-// Wavefronts for two loops that both carry dependences.
+// Wavefronts for two loops that both carry dependences. Each row lags the one
+// before, so that the instances on a front are independent: a few rows overlap
+// their chains, or many go across the lanes.
 
 #include "Problem.h"
+#include "Shifts.h"
 
 using namespace mlir;
 using namespace mlir::scop;
@@ -8,14 +11,132 @@ using namespace mlir::scop;
 /// A row's chain must take this many cycles, or the core overlaps rows by
 /// itself and partial fronts eat the gain.
 static constexpr double minChainCycles = 512;
+static constexpr int64_t maxLag = 4;
+/// A vector that straddles two recent stores waits until they reach the cache.
+static constexpr double storeWaitCycles = 14;
+/// Several vectors of rows hide that wait.
+static constexpr unsigned vectors = 4;
+/// The part of a table that is transposed at once.
+static constexpr int64_t tileBytes = 32 << 10;
+
+namespace {
+class Wavefront {
+public:
+  Wavefront(const Problem &problem, unsigned row)
+      : problem(problem), row(row), front(problem.setting->loopCount++),
+        lead(&problem.getHeaviest() - problem.items.data()) {}
+
+  /// Gives every item the loops `row` and `front`.
+  LogicalResult skew();
+  Sequence jamRows();
+  Sequence vectorizeRows();
+
+private:
+  std::optional<Loop> getColumn(size_t index) const;
+  bool tieScalars(SmallVectorImpl<Lag> &lags) const;
+  std::vector<Plan> nestFronts(unsigned rows, bool isolates) const;
+
+  const Problem &problem;
+  unsigned row, front;
+  size_t lead;
+  int64_t lag = 0;
+  std::vector<Item> skewed;
+};
+} // namespace
+
+/// The loop along a row. An item without one lies at that end of the leading
+/// item's row on which the source has it.
+std::optional<Loop> Wavefront::getColumn(size_t index) const {
+  Item item = problem.items[index], leader = problem.items[lead];
+  if (item.loops.size() == 2)
+    return item.loops.back();
+  item.place(row);
+  leader.place(row);
+  isl::map columns = isl::map::from_aff(leader.loops.front().counter)
+                         .intersect_domain(leader.domain)
+                         .apply_domain(leader.getCounters());
+  isl::multi_aff end =
+      findSingleFunction(index < lead ? columns.lexmin() : columns.lexmax());
+  isl::multi_aff rows = findSingleFunction(item.getCounters());
+  if (end.is_null() || rows.is_null())
+    return std::nullopt;
+  return Loop{0, end.pullback(rows).at(0).add_constant(index < lead ? -1 : 1)};
+}
+
+/// A scalar must live within one instance of a front, so its users shift alike.
+bool Wavefront::tieScalars(SmallVectorImpl<Lag> &lags) const {
+  for (const Privacy &privacy : problem.setting->privacies) {
+    SmallVector<unsigned> users;
+    bool isWritten = false;
+    for (auto [index, item] : llvm::enumerate(problem.items)) {
+      isWritten |= llvm::is_contained(privacy.writers, item.work->statement);
+      if (llvm::is_contained(privacy.users, item.work->statement))
+        users.push_back(index);
+    }
+    if (!isWritten)
+      continue;
+    for (unsigned user : users) {
+      const Item &item = problem.items[user];
+      if (!llvm::is_contained(privacy.loops, item.loops.back().id) ||
+          item.loops.size() != problem.items[users.front()].loops.size())
+        return false;
+      lags.append({{user, users.front(), 0}, {users.front(), user, 0}});
+    }
+  }
+  return true;
+}
+
+LogicalResult Wavefront::skew() {
+  SmallVector<Loop> columns;
+  for (size_t index : llvm::seq(problem.items.size())) {
+    std::optional<Loop> column = getColumn(index);
+    if (!column)
+      return failure();
+    columns.push_back({front, column->counter, column->dim, column->descends});
+  }
+  SmallVector<Lag> withinRows;
+  if (!tieScalars(withinRows))
+    return failure();
+  // On one front, the items of a row keep their order.
+  for (const Edge &edge : problem.place(row).edges) {
+    std::optional<Lag> own =
+        getLag(columns, edge.from, edge.to, edge.pairs, edge.from >= edge.to);
+    if (!own)
+      return failure();
+    withinRows.push_back(*own);
+  }
+
+  SmallVector<Edge> acrossRows;
+  for (const Edge &edge : problem.edges)
+    if (isl::map pairs = problem.getCarried(edge, row);
+        !pairs.is_empty().is_true())
+      acrossRows.push_back({edge.from, edge.to, pairs});
+  for (lag = 1; lag <= maxLag; ++lag) {
+    for (auto [column, item] : llvm::zip(columns, problem.items))
+      column.counter = addCounters(column.counter, item.loops.front().counter);
+    SmallVector<Lag> lags = withinRows;
+    for (const Edge &edge : acrossRows) {
+      std::optional<Lag> own =
+          getLag(columns, edge.from, edge.to, edge.pairs, 1);
+      if (!own)
+        return failure();
+      lags.push_back(*own);
+    }
+    if (failed(applyShifts(columns, lags)))
+      continue;
+    skewed = problem.items;
+    for (auto [item, column] : llvm::zip(skewed, columns))
+      item.loops = {item.loops.front(), column};
+    return success();
+  }
+  return failure();
+}
 
 /// Strips of `rows`, the fronts across each, and the rows of a front jammed. If
 /// `isolates`, the fronts that meet every row get a loop of their own, in which
 /// nothing but the addresses changes.
-static std::vector<Plan> nestFronts(const Problem &problem, unsigned row,
-                                    unsigned front, unsigned rows,
-                                    bool isolates) {
-  std::vector<Item> items = problem.items;
+std::vector<Plan> Wavefront::nestFronts(unsigned rows, bool isolates) const {
+  std::vector<Item> items = skewed;
   int64_t origin = problem.getOrigin(row);
   for (Item &item : items) {
     item.place(row, rows, origin);
@@ -44,17 +165,21 @@ static std::vector<Plan> nestFronts(const Problem &problem, unsigned row,
   if (!isolates)
     return wrapInLoop(nest({}, rows));
 
-  const Item &lead = items[&problem.getHeaviest() - problem.items.data()];
-  auto getFronts = [&](int64_t position) {
-    const Step &strip = lead.steps[lead.steps.size() - 2];
+  auto getFronts = [&](const Item &item, int64_t position) {
+    const Step &strip = item.steps[item.steps.size() - 2];
     isl::aff wanted =
         strip.getCounter().scale(rows).add_constant(origin + position);
-    return lead.domain.intersect(lead.find(row)->counter.eq_set(wanted))
-        .apply(lead.getCounters());
+    return item.domain.intersect(item.find(row)->counter.eq_set(wanted))
+        .apply(item.getCounters());
   };
-  isl::set full = getFronts(0).intersect(getFronts(rows - 1)).coalesce();
+  isl::set full = getFronts(items[lead], 0);
+  for (const Item &item : items)
+    if (item.steps.back().trips > 1)
+      full = full.intersect(getFronts(item, 0))
+                 .intersect(getFronts(item, rows - 1));
+  full = full.coalesce();
   // { [..., strip, front] -> [..., strip, an earlier front] }
-  unsigned last = lead.steps.size() - 1;
+  unsigned last = items[lead].steps.size() - 1;
   isl::map earlier = isl::map::universe(full.space().map_from_set());
   for (unsigned dim = 0; dim < last; ++dim)
     earlier = earlier.equate(isl::dim::in, dim, isl::dim::out, dim);
@@ -71,40 +196,113 @@ static std::vector<Plan> nestFronts(const Problem &problem, unsigned row,
   return wrapInLoop(std::move(phases));
 }
 
-Sequence scop::planWavefront(const Problem &problem) {
-  SmallVector<unsigned> loops = problem.getCommonLoops();
-  if (loops.size() != 2 || !problem.isPerfect() || problem.hasOpenScalars() ||
-      !problem.canPlace(loops[0]) || problem.isParallel(loops[0]))
-    return {};
-  unsigned row = loops[0], front = loops[1];
-
-  // Lag each row until the fronts carry every dependence between rows.
-  constexpr unsigned maxLag = 4;
-  Problem skewed{problem.setting, problem.items, problem.edges};
-  for (unsigned lag = 1; lag <= maxLag; ++lag) {
-    for (Item &item : skewed.items) {
-      item.loops[1].counter = item.loops[1].counter.add(item.loops[0].counter);
-      item.loops[1].isParallelAsWritten = false;
+Sequence Wavefront::jamRows() {
+  Sequence best;
+  unsigned bestRows = 0;
+  for (unsigned rows : {2, 4, 8})
+    if (Sequence fronts = problem.price(nestFronts(rows, false));
+        fronts.cycles < best.cycles * 0.9) {
+      best = std::move(fronts);
+      bestRows = rows;
     }
-    skewed.motions.clear();
-    if (!skewed.canPlace(front) || !skewed.place(front).isParallel(row))
-      continue;
-
-    Sequence best;
-    for (unsigned rows : {2, 4, 8}) {
-      Sequence fronts =
-          problem.price(nestFronts(skewed, row, front, rows, false));
-      if (fronts.cycles < best.cycles * 0.9) {
-        best = std::move(fronts);
-        best.plans = nestFronts(skewed, row, front, rows, true);
-      }
-    }
-    double latency = 2;
-    for (const Recurrence &recurrence : problem.getHeaviest().work->recurrences)
-      latency = std::max(latency, recurrence.latency);
-    best.minExtent = minChainCycles / latency;
-    best.techniques = {"skewed", "jammed"};
+  if (bestRows == 0)
     return best;
+  best.plans = nestFronts(bestRows, true);
+  double latency = 2;
+  for (const Item &item : problem.items)
+    for (const Recurrence &recurrence : item.work->recurrences)
+      latency = std::max(latency, recurrence.latency);
+  best.minExtent = minChainCycles / latency;
+  best.techniques = {"skewed", "jammed"};
+  return best;
+}
+
+unsigned scop::getWavefrontRows(const Target &target, unsigned bits) {
+  return std::min(target.vectorBits / bits, maxLanes) * vectors;
+}
+
+Sequence Wavefront::vectorizeRows() {
+  std::vector<Item> items = skewed;
+  unsigned bits = 8;
+  double latency = storeWaitCycles;
+  bool hasTables = false;
+  for (Item &item : items) {
+    if (!item.work->isVectorizable)
+      return {};
+    auto [outer, inner] = std::pair(item.loops.front(), item.loops.back());
+    item.work = &problem.setting->workloads.emplace_back(item.work->skew(
+        outer.dim, inner.dim, outer.descends == inner.descends ? lag : -lag));
+    bits = std::max(bits, item.work->bits);
+    latency += inner.dim >= 0 ? item.work->getLatency() : 0;
+    for (const Walk &walk : item.work->walks) {
+      bool isTable = walk.isTransposable(outer.dim, inner.dim);
+      hasTables |= isTable;
+      // A store with gaps between its lanes takes far longer to be seen.
+      if (!isTable && !walk.isReadOnly && inner.dim >= 0 &&
+          !walk.isContiguous(outer.dim))
+        latency += storeWaitCycles;
+    }
   }
-  return {};
+  // Each front waits for the one before.
+  Workload &leading =
+      problem.setting
+          ->workloads[problem.setting->workloads.size() - items.size() + lead];
+  leading.recurrences = {{dimBit(items[lead].loops.back().dim), latency}};
+
+  const Target &target = problem.setting->target;
+  unsigned rows = getWavefrontRows(target, bits), lanes = rows / vectors;
+  if (lanes < transposedColumns || problem.items[lead].getTrips(row) < rows)
+    return {};
+  int64_t origin = problem.getOrigin(row);
+  int64_t fronts = std::max<int64_t>(tileBytes * 8 / bits / rows, 2 * rows);
+  bool sharesTiles = problem.setting->useThreads && hasTables &&
+                     problem.items[lead].getTrips(row) > rows;
+  for (Item &item : items) {
+    if (sharesTiles)
+      item.placeWaves(*item.find(row), rows, origin, *item.find(front), fronts);
+    else
+      item.place(row, rows, origin);
+    if (hasTables && !sharesTiles)
+      item.place(front, fronts);
+    item.place(front);
+    item.place(row);
+    // Without tables all is indexed by the column, which falls as the row
+    // rises.
+    item.steps.back().isReversed = !hasTables;
+  }
+  std::vector<Plan> plans = nestAsWritten(std::move(items));
+  for (Plan &leaf : plans)
+    leaf.isTransposed = hasTables;
+  plans = wrapInLoop(wrapInLoop(std::move(plans), {lanes, vectors}));
+  if (hasTables)
+    plans = wrapInLoop(std::move(plans), {.parallel = sharesTiles});
+  Sequence sequence = problem.price(wrapInLoop(std::move(plans)));
+  // The first and the last fronts of a strip are partial.
+  sequence.minExtent = 3 * lag * rows;
+  sequence.techniques = {"skewed", "vectorized"};
+  if (hasTables)
+    sequence.note("transposed");
+  if (sharesTiles)
+    sequence.note("threaded");
+  return sequence;
+}
+
+Sequence scop::planWavefront(const Problem &problem) {
+  const Item &heaviest = problem.getHeaviest();
+  if (heaviest.loops.size() != 2)
+    return {};
+  unsigned row = heaviest.loops.front().id;
+  if (llvm::any_of(problem.items,
+                   [&](const Item &item) {
+                     return item.loops.empty() || item.loops.size() > 2 ||
+                            item.loops.front().id != row;
+                   }) ||
+      !problem.canPlace(row) || problem.isParallel(row))
+    return {};
+  Wavefront wavefront(problem, row);
+  if (failed(wavefront.skew()))
+    return {};
+  Sequence best = wavefront.jamRows();
+  best.consider(wavefront.vectorizeRows());
+  return best;
 }

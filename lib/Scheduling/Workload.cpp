@@ -1,5 +1,7 @@
 #include "Workload.h"
 
+#include "Coordinates.h"
+#include "Plan.h"
 #include "ScopDialect/Analysis/AddressStride.h"
 #include "ScopDialect/Analysis/Dependences.h"
 #include "ScopDialect/Analysis/Target.h"
@@ -127,6 +129,13 @@ static void price(Task &task) {
   set(Kind::Arithmetic, 1, 4);
 }
 
+bool scop::isCheap(Operation *op) {
+  Task task;
+  task.op = op;
+  price(task);
+  return task.kind <= Kind::Arithmetic && !mayTrap(op);
+}
+
 /// Whether a chain of such ops gives the same result in any order.
 static bool isReorderable(Operation *op) {
   if (auto flags = dyn_cast<LLVM::FastmathFlagsInterface>(op))
@@ -141,7 +150,7 @@ static bool isReorderable(Operation *op) {
 }
 
 /// The dimensions along which `read` soon gets what `write` wrote.
-static Dims getCarriers(const Walk &read, const Walk &write) {
+static Dims getCarriers(const Walk &read, const Walk &write, Dims descending) {
   if (read.factors.empty() || read.factors != write.factors)
     return 0;
   if (read.offsets == write.offsets)
@@ -150,12 +159,24 @@ static Dims getCarriers(const Walk &read, const Walk &write) {
   for (auto [row, from, to] :
        llvm::zip(read.factors, read.offsets, write.offsets))
     for (auto [dim, factor] : llvm::enumerate(row))
-      if ((factor != 0) != (from != to))
+      if ((factor != 0) != (from != to) ||
+          (factor != 0 &&
+           ((from < to) != (factor > 0)) != bool(descending & dimBit(dim))))
         carriers &= ~dimBit(dim);
   return carriers;
 }
 
-static void findRecurrences(Workload &work) {
+/// The dimensions that go down as their loops go on.
+static Dims getDescending(Model &model, StmtOp statement) {
+  isl::multi_aff counters = getCounterFunction(model, statement);
+  Dims dims = 0;
+  for (unsigned depth : llvm::seq(countOf(counters.size())))
+    if (Loop loop = Loop::get(0, counters.at(depth)); loop.descends)
+      dims |= dimBit(loop.dim);
+  return dims;
+}
+
+static void findRecurrences(Workload &work, Dims descending) {
   for (auto [start, read] : llvm::enumerate(work.tasks)) {
     auto source = dyn_cast<ReadOp>(read.op);
     if (!source)
@@ -177,7 +198,7 @@ static void findRecurrences(Workload &work) {
         const Walk *from = read.walk < 0 ? nullptr : &work.walks[read.walk];
         const Walk *to = from ? &work.walks[task.walk] : nullptr;
         bool accumulates = !from || from->offsets == to->offsets;
-        if (Dims dims = from ? getCarriers(*from, *to) : ~Dims(0))
+        if (Dims dims = from ? getCarriers(*from, *to, descending) : ~Dims(0))
           work.recurrences.push_back({dims, delay[index], accumulates,
                                       accumulates && reorderable, read.bits,
                                       read.walk});
@@ -273,11 +294,64 @@ Workload::Workload(Model &model, StmtOp statement) : statement(statement) {
     tasks.push_back(std::move(task));
   });
 
-  findRecurrences(*this);
+  findRecurrences(*this, getDescending(model, statement));
   findRepeats(*this);
   for (Task &task : tasks)
     if (task.isData &&
         (task.op->getNumResults() == 0 ||
          !isa<LLVM::LLVMPointerType>(task.op->getResult(0).getType())))
       bits = std::max(bits, std::min(task.bits, 64u));
+}
+
+bool Workload::onlyReadsAhead(int dim) const {
+  for (const Walk &write : walks)
+    for (const Walk &other : walks)
+      if (AccessOp first = write.access, second = other.access;
+          first.isWrite() && first.getHandle() == second.getHandle() &&
+          (write.factors.empty() || write.factors != other.factors ||
+           !(write.dims & dimBit(dim)) ||
+           (second.isWrite() && write.offsets != other.offsets)))
+        return false;
+  return llvm::none_of(recurrences, [&](const Recurrence &recurrence) {
+    return recurrence.dims & dimBit(dim);
+  });
+}
+
+bool Workload::feeds(const Workload &other) const {
+  for (const Task &from : tasks)
+    if (auto write = dyn_cast<WriteOp>(from.op))
+      for (const Task &to : other.tasks)
+        if (auto read = dyn_cast<ReadOp>(to.op);
+            read && read.getHandle() == write.getHandle())
+          return true;
+  return false;
+}
+
+double Workload::getLatency() const {
+  SmallVector<double> ready;
+  for (const Task &task : tasks) {
+    double start = 0;
+    for (unsigned operand : task.operands)
+      start = std::max(start, ready[operand]);
+    ready.push_back(start + task.latency);
+  }
+  return ready.empty() ? 0 : *llvm::max_element(ready);
+}
+
+Workload Workload::skew(int row, int column, int64_t lag) const {
+  Workload skewed = *this;
+  auto move = [&](Dims &dims) {
+    dims |= dims & dimBit(column) ? dimBit(row) : 0;
+  };
+  for (Task &task : skewed.tasks)
+    move(task.dims);
+  for (Walk &walk : skewed.walks) {
+    move(walk.dims);
+    move(walk.irregularDims);
+    walk.repeats = 0;
+    for (auto &factors : walk.factors)
+      if (row >= 0 && column >= 0)
+        factors[row] -= lag * factors[column];
+  }
+  return skewed;
 }

@@ -36,6 +36,14 @@ struct Walk {
   bool isStreamed(int dim) const {
     return isReadOnly && !factors.empty() && getStride(dim) == elementBytes;
   }
+  /// Whether it walks a table whose rows lie across the lanes.
+  bool isTransposable(int laneDim, int innerDim) const {
+    return AccessOp(access).isCertain() && !factors.empty() &&
+           isContiguous(innerDim) &&
+           llvm::any_of(factors, [&](ArrayRef<int64_t> row) {
+             return laneDim >= 0 && row[laneDim] != 0 && row[innerDim] == 0;
+           });
+  }
   /// The bytes that a step along `dim` moves it, if that is a constant.
   std::optional<int64_t> getStride(int dim) const;
   bool isContiguous(int dim) const {
@@ -73,8 +81,21 @@ struct Recurrence {
   int walk = -1;
 };
 
+/// Whether `op` is neither a call nor a division.
+bool isCheap(Operation *op);
+
 struct Workload {
   Workload(Model &model, StmtOp statement);
+
+  /// Whether the only dependences along `dim` are from reads of elements that
+  /// later instances write.
+  bool onlyReadsAhead(int dim) const;
+  /// Whether it writes storage that `other` reads.
+  bool feeds(const Workload &other) const;
+  /// The cycles of the longest chain of ops.
+  double getLatency() const;
+  /// As seen from a loop along `row` that moves `column` back by `lag`.
+  Workload skew(int row, int column, int64_t lag) const;
 
   StmtOp statement;
   /// Operands come before their users.

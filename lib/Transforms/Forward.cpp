@@ -374,6 +374,12 @@ StringRef Forwarder::forward(AccessOp read) {
     return {};
   }
 
+  if (sources.unmatched.is_empty().is_true() &&
+      reloadFromMirror(model, read, sources.links)) {
+    ++reloaded;
+    return {};
+  }
+
   if (sources.links.size() > 1)
     return "it has several definitions, and no one element holds them all";
   // An op may trap on an undefined operand.

@@ -1,4 +1,4 @@
-// Undoes the duplication of a statement over the branches of a condition.
+#include "ScopDialect/Transforms/Merge.h"
 
 #include "Support.h"
 #include "mlir/IR/OperationSupport.h"

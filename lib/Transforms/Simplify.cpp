@@ -1,6 +1,7 @@
 // Removes what has no effect, one access at a time: of two equal writes, each
 // is useless only while the other stays.
 
+#include "ScopDialect/Transforms/Merge.h"
 #include "Support.h"
 
 namespace mlir::scop {

@@ -16,9 +16,10 @@ void clearLoopMarks(Model &model);
 /// returns their number.
 unsigned sweep(Model &model);
 
-/// Makes one statement of two that do the same on disjoint domains, as peeling
-/// and jump threading leave them, and returns how often.
-unsigned mergeStatements(Model &model);
+struct Link;
+/// Lets the read of a scalar get its value from an element that a conditional
+/// store keeps equal to it, if there is one. `sources` cover all its instances.
+bool reloadFromMirror(Model &model, AccessOp read, ArrayRef<Link> sources);
 
 /// Changes the domain of a statement, and restates its relations within it.
 void restateDomain(Model &model, StmtOp statement, const isl::set &domain);

@@ -16,6 +16,10 @@ static void apply(RegionView &view, function_ref<Violation()> step) {
     raise("IllegalTransform", *violation, view.getRegion().getLoc());
 }
 
+static void reschedule(RegionView &view, function_ref<Violation()> step) {
+  apply(view, [&] { return primitives::reschedule(view, step); });
+}
+
 static SmallVector<LoopRef> findLoops(RegionView &view,
                                       const std::vector<LoopKey> &keys) {
   return llvm::map_to_vector(
@@ -28,7 +32,7 @@ static auto onLoop(Primitive primitive) {
   return [=](Module &module, Key region, const LoopKey &key, Args... args) {
     RegionView view(module, region);
     LoopRef loop = view.findLoop(key);
-    apply(view, [&] { return primitive(view, loop, args...); });
+    reschedule(view, [&] { return primitive(view, loop, args...); });
     return view.getKey(loop);
   };
 }
@@ -39,7 +43,7 @@ static auto onTwoLoops(Primitive primitive) {
              const LoopKey &second, Args... args) {
     RegionView view(module, region);
     LoopRef loop = view.findLoop(first), other = view.findLoop(second);
-    apply(view, [&] { return primitive(view, loop, other, args...); });
+    reschedule(view, [&] { return primitive(view, loop, other, args...); });
     return view.getKey(loop);
   };
 }
@@ -56,7 +60,7 @@ static void reorder(Module &module, Key region,
                     const std::vector<LoopKey> &keys) {
   RegionView view(module, region);
   SmallVector<LoopRef> loops = findLoops(view, keys);
-  apply(view, [&] { return primitives::reorder(view, loops); });
+  reschedule(view, [&] { return primitives::reorder(view, loops); });
 }
 
 static std::vector<LoopKey> tile(Module &module, Key region,
@@ -64,7 +68,7 @@ static std::vector<LoopKey> tile(Module &module, Key region,
                                  const std::vector<int64_t> &sizes) {
   RegionView view(module, region);
   SmallVector<LoopRef> loops = findLoops(view, keys);
-  apply(view, [&] { return primitives::tile(view, loops, sizes); });
+  reschedule(view, [&] { return primitives::tile(view, loops, sizes); });
   llvm::sort(loops, [](LoopRef a, LoopRef b) { return a.depth < b.depth; });
   std::vector<LoopKey> strips;
   for (unsigned index : llvm::seq(loops.size()))
@@ -75,7 +79,7 @@ static std::vector<LoopKey> tile(Module &module, Key region,
 
 static void setTimes(Module &module, Key region, const std::string &text) {
   RegionView view(module, region);
-  apply(view, [&] { return primitives::setTimes(view, text); });
+  reschedule(view, [&] { return primitives::setTimes(view, text); });
 }
 
 static void pack(Module &module, Key region, const LoopKey &key, Key name) {

@@ -19,12 +19,21 @@ struct Reduction {
   AccessOp read;
   AccessOp write;
   ReductionKind kind;
-  /// Whether the updates may run in any order: integer arithmetic (once its
-  /// overflow flags are dropped), or floating point that allows reassociation.
+  /// Whether the updates may run in any order, after `allowAnyOrder`: integer
+  /// arithmetic, floating point that allows reassociation, or the extreme of
+  /// values among which equal ones have equal bits.
   bool isReorderable;
 };
 
 SmallVector<Reduction> findReductions(Model &model);
+
+/// The value that changes no result.
+TypedAttr getIdentity(Reduction reduction);
+/// Folds the partial result `term` into `old`.
+Value createUpdate(OpBuilder &builder, Reduction reduction, Value old,
+                   Value term);
+/// Drops the flags that promise something about the intermediate results.
+void allowAnyOrder(Reduction reduction);
 
 } // namespace mlir::scop
 

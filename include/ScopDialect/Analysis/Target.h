@@ -45,6 +45,9 @@ inline bool isVectorizable(StmtOp statement) {
 /// Whether `op` computes each lane alone when given vectors.
 bool worksOnVectors(Operation *op);
 
+/// Whether `op` traps on some divisors, and has one that may be among them.
+bool mayTrap(Operation *op);
+
 /// Whether `op` calls the C library's square root, which differs from the
 /// instruction only in setting `errno`.
 bool isSquareRootCall(Operation *op);

@@ -4,6 +4,7 @@
 #define SCOP_SCHEDULING_LOCALITY_H
 
 #include "ScopDialect/Analysis/Model.h"
+#include "ScopDialect/Analysis/Target.h"
 
 namespace mlir::scop {
 
@@ -17,6 +18,13 @@ namespace mlir::scop {
 /// effects, of total reads of elements that the loop at `depth` does not write.
 LogicalResult packValues(Model &model, ArrayRef<Value> values, unsigned depth,
                          int contiguousDim = -1, unsigned lanes = 1);
+
+/// For statements whose innermost loop is a vector loop: lets the two innermost
+/// loops work on copies of the tables whose rows lie across the lanes, in which
+/// the lanes are adjacent. It leaves alone a table that is accessed
+/// conditionally, or of which those loops touch more than a small tile.
+void transposeTiles(Model &model, ArrayRef<StmtOp> statements,
+                    const Target &target);
 
 /// Keeps in a scalar each array element that an unmarked loop uses again and
 /// again, loading it before the loop and storing it after.

@@ -8,6 +8,7 @@ def ScopSchedule : Pass<"scop-schedule", "::mlir::ModuleOp"> {
     run-time test. A region that is not expected to gain is replaced by its
     original code, unless `force` is set.
   }];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::scf::SCFDialect"];
   let options = [
     Option<"force", "force", "bool", "false",
            "Keep every region, and add no size threshold">,

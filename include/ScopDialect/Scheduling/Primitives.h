@@ -17,16 +17,21 @@ struct LoopRef {
 SmallVector<ScheduleNode *> getPath(ScheduleNode &root, LoopRef loop);
 
 /// Runs `step` and verifies the region. After a violation or an error of isl,
-/// the region is as it was, but its ops are new ones. Every primitive must run
-/// inside this.
+/// the region is as it was, but its ops are new ones. Without this, a primitive
+/// that fails leaves a region that must be thrown away.
 Violation attempt(Model &model, function_ref<Violation()> step);
 
-// Where loops must be perfectly nested and are not, these distribute them.
+/// Runs `steps` that edit the schedule, and checks their joint result against
+/// the dependences. The primitives down to `setTimes` are such steps. Where
+/// loops must be perfectly nested and are not, they distribute them.
+Violation reschedule(Model &model, function_ref<Violation()> steps);
 
 /// Puts nested loops into the given order, outermost first.
 Violation reorder(Model &model, ArrayRef<LoopRef> loops);
 /// Adds a loop over strips of each of `loops`, outside them all.
 Violation tile(Model &model, ArrayRef<LoopRef> loops, ArrayRef<int64_t> sizes);
+/// Removes a loop over strips.
+Violation dissolve(Model &model, LoopRef loop);
 /// Adds `factor` times the counter of `other` to that of `loop`.
 Violation skew(Model &model, LoopRef loop, LoopRef other, int64_t factor);
 Violation shift(Model &model, LoopRef loop, int64_t amount);

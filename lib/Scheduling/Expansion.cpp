@@ -1,5 +1,8 @@
-#include "Strips.h"
+// Storage that is private to the iterations of a strip.
 
+#include "Coordinates.h"
+#include "Copies.h"
+#include "Forms.h"
 #include "ScopDialect/Analysis/Dependences.h"
 
 using namespace mlir;
@@ -9,57 +12,6 @@ using namespace mlir::scop;
 static constexpr int64_t stripSize = 192;
 /// A buffer spans the strip and at most one more dimension.
 static constexpr unsigned maxBufferRank = 2;
-
-isl::multi_aff scop::getCounterFunction(Model &model, StmtOp statement) {
-  ScheduleNode root = model.getSchedule();
-  for (ScheduleNode *leaf : root.getLeaves())
-    if (leaf->statement == statement)
-      return findSingleFunction(leaf->counters);
-  return {};
-}
-
-void scop::exposeStrips(Model &model, StmtOp statement, unsigned depth) {
-  isl::set domain = model.getDomain(statement);
-  isl::multi_aff counters = getCounterFunction(model, statement);
-  std::string name = getName(domain);
-  unsigned rank = getRank(domain);
-  SmallVector<unsigned> strips;
-  for (unsigned loop = 0; loop < depth; ++loop)
-    if (counters.at(loop).involves_locals().is_true())
-      strips.push_back(loop);
-  if (strips.empty())
-    return;
-
-  isl::space space =
-      withName(domain.add_dims(isl::dim::set, strips.size()), name).space();
-  isl::multi_aff identity = space.identity_multi_aff_on_domain();
-  isl::multi_aff shorten =
-      dropOutputs(identity, rank, strips.size()).set_range_tuple(name);
-  counters = counters.pullback(shorten);
-  domain = domain.preimage(shorten);
-  for (auto [index, loop] : llvm::enumerate(strips)) {
-    domain =
-        domain.intersect(counters.at(loop).eq_set(identity.at(rank + index)));
-    counters = counters.set_at(loop, identity.at(rank + index));
-    statement.getBody()->addArgument(
-        IntegerType::get(statement.getContext(), 64), statement.getLoc());
-  }
-
-  ScheduleNode root = model.getSchedule();
-  for (ScheduleNode *leaf : root.getLeaves())
-    if (leaf->statement == statement)
-      leaf->counters = isl::map::from_multi_aff(counters);
-  model.setDomain(statement, domain.detect_equalities());
-  auto lengthen = [&](MapAttr attr) {
-    return attr ? model.getAttr(model.parse(attr).preimage_domain(shorten))
-                : attr;
-  };
-  for (AccessOp access : statement.getAccesses()) {
-    access.setRelationAttr(lengthen(access.getRelationAttr()));
-    access.setOriginalAttr(lengthen(access.getOriginalAttr()));
-  }
-  model.setSchedule(root);
-}
 
 namespace {
 /// Storage that no value enters an iteration of the outer `depth` loops in.
@@ -77,8 +29,7 @@ public:
 private:
   bool isCarried(const Dependence &dependence, unsigned loop);
   void findScratch();
-  ScheduleNode &getLoop(ScheduleNode &root, StmtOp member, unsigned loop);
-  void cutIntoStrips();
+
   void expand(const Scratch &scratch);
   void addCopyOut(const Scratch &scratch, BufferOp buffer,
                   const isl::map &written);
@@ -127,38 +78,6 @@ void Expander::findScratch() {
   }
 }
 
-ScheduleNode &Expander::getLoop(ScheduleNode &root, StmtOp member,
-                                unsigned loop) {
-  ScheduleNode *node = &root;
-  for (unsigned depth = 0; depth <= loop; ++depth)
-    for (ScheduleNode &child : node->children)
-      if (child.findParent(member)) {
-        node = &child;
-        break;
-      }
-  return *node;
-}
-
-void Expander::cutIntoStrips() {
-  ScheduleNode root = model.getSchedule();
-  ScheduleNode &loop = getLoop(root, statement, level);
-  loop = ScheduleNode::loop({loop});
-  SmallVector<StmtOp> members;
-  for (ScheduleNode *leaf : loop.getLeaves()) {
-    isl::multi_aff counters = findSingleFunction(leaf->counters);
-    unsigned depth = getRangeRank(leaf->counters);
-    leaf->counters = isl::map::from_multi_aff(
-        dropOutputs(counters, level, depth - std::min(depth, level))
-            .flat_range_product(
-                counters.at(level).scale_down(stripSize).floor())
-            .flat_range_product(dropOutputs(counters, 0, level)));
-    members.push_back(leaf->statement);
-  }
-  model.setSchedule(root);
-  for (StmtOp member : members)
-    exposeStrips(model, member, level + 1);
-}
-
 /// { [counters] -> [position in the strip, inner counters] } for `depth` loops,
 /// of which the strips are at `level`.
 static isl::map getSlots(isl::ctx ctx, unsigned level, unsigned depth) {
@@ -177,11 +96,9 @@ void Expander::addCopyOut(const Scratch &scratch, BufferOp buffer,
                           const isl::map &written) {
   StorageOp array = scratch.storage;
   unsigned depth = scratch.depth + 1, rank = array.getRank();
-  std::string name = model.getFreshName("CopyOut");
-  isl::set domain = withName(
-      written.reverse().lexmax().reverse().wrap().flatten().coalesce(), name);
-  isl::map point =
-      withRangeName(getIdentity(isl::set::universe(domain.space())), "");
+  isl::set domain =
+      written.reverse().lexmax().reverse().wrap().flatten().coalesce();
+  isl::map point = getIdentity(isl::set::universe(domain.space()));
   isl::map element = sliceRange(point, depth, rank);
   isl::map slot = sliceRange(point, 0, depth)
                       .apply_range(getSlots(domain.ctx(), level, depth))
@@ -191,18 +108,11 @@ void Expander::addCopyOut(const Scratch &scratch, BufferOp buffer,
   if (accesses.empty())
     return;
   ScheduleNode root = model.getSchedule();
-  Location loc = accesses.front().getLoc();
-  StmtOp copy = model.createStatement(loc, domain);
-  auto builder = OpBuilder::atBlockEnd(copy.getBody());
-  Value value = model.createRead(builder, loc, buffer,
-                                 withRangeName(slot, buffer.getName()));
-  model.createWrite(builder, loc, value, array,
-                    withRangeName(element, array.getName()));
-  ScheduleNode nest = ScheduleNode::leaf(copy, point);
-  for (unsigned dim = 0; dim < rank; ++dim)
-    nest = ScheduleNode::loop({nest});
-  getLoop(root, accesses.front().getStatement(), depth - 1)
-      .children.push_back(nest);
+  StmtOp copy = createCopy(model, accesses.front().getLoc(), "CopyOut", domain,
+                           {buffer, slot}, {array, element});
+  primitives::getPath(root, {accesses.front().getStatement(), depth - 1})
+      .back()
+      ->children.push_back(nestPoints(model, copy, depth));
   model.setSchedule(root);
 }
 
@@ -267,16 +177,21 @@ LogicalResult Expander::run() {
                          }) &&
            isCarried(dependence, level);
   };
-  if (!isUsed || scratches.empty() || llvm::any_of(dependences, remains) ||
-      model.hasFailed())
+  // Without its scalars, even a loop that stays serial may be blocked or
+  // skewed.
+  bool hasArray = llvm::any_of(scratches, [](const Scratch &scratch) {
+    return !isa<ScalarOp>(scratch.storage);
+  });
+  if (!isUsed || scratches.empty() ||
+      (hasArray && llvm::any_of(dependences, remains)) || model.hasFailed())
     return failure();
 
-  cutIntoStrips();
+  cutIntoStrips(model, {statement, level}, stripSize);
   for (const Scratch &scratch : scratches)
     expand(scratch);
   return success();
 }
 
-LogicalResult scop::expandInStrips(Model &model, StmtOp statement) {
-  return Expander(model, statement).run();
+LogicalResult scop::expandInStrips(Draft &draft) {
+  return Expander(draft.model, draft.statement).run();
 }

@@ -1,0 +1,52 @@
+// Other ways to write a region, in which the planner may find more.
+
+#ifndef SCOP_SCHEDULING_FORMS_H
+#define SCOP_SCHEDULING_FORMS_H
+
+#include "ScopDialect/Analysis/Model.h"
+#include "ScopDialect/Analysis/Target.h"
+
+namespace mlir::scop {
+
+/// A copy of a region. Each function below rewrites one, with the same results,
+/// or fails if it does not apply; the draft must then be thrown away.
+struct Draft {
+  Model &model;
+  const Target &target;
+  /// The one with the most work.
+  StmtOp statement;
+  /// Whether the run-time test may ask for sizes at which the form pays.
+  bool mayAskForSizes;
+};
+
+/// Removes loops over blocks that the author chose by hand.
+LogicalResult removeStrips(Draft &draft);
+
+/// Where a subscript of the output is the sum of two counters, makes that sum a
+/// loop. A scatter becomes a gather, and diagonals become columns.
+LogicalResult alignOutputs(Draft &draft);
+
+/// Lets each loop over a window that slides with an outer loop count from the
+/// window's start, so that neighbouring iterations of that loop agree on it.
+LogicalResult alignWindows(Draft &draft);
+
+/// Turns short branches into selections. Their reads become unconditional where
+/// the region touches those elements in any case.
+LogicalResult flattenBranches(Draft &draft);
+
+/// Gives each iteration of one loop its own partial result of a reduction that
+/// may be reordered, and combines these afterwards.
+LogicalResult splitReductions(Draft &draft);
+
+/// Gives each row of a strip its own copy of the rows that a recurrence in two
+/// loops overwrites as it goes.
+LogicalResult tabulateRows(Draft &draft);
+
+/// Frees a loop around the statement from the scalars and scratch arrays that
+/// its iterations reuse: cuts it into strips, and gives each iteration of a
+/// strip its own elements in a buffer.
+LogicalResult expandInStrips(Draft &draft);
+
+} // namespace mlir::scop
+
+#endif
