@@ -117,10 +117,13 @@ def _make_call(kernel: Kernel, index: int) -> str:
     # The first calls fill register tiles and blocks, and are large enough for threads.
     weights = (1, 0, 0, 0) if index < 2 else (0, 1, 0, 0) if index < 4 else (0, 3, 2, 3)
     sizes = [rng.choice(pool) for pool in rng.choices(pools, weights, k=len(PARAMETERS))]
+    # A folded subscript needs a row to fall back into.
+    least_row = int(any(isinstance(node, Element) and node.is_folded for node in walk(kernel.body)))
     while True:
+        sizes[0] = max(sizes[0], least_row)
         footprint = _measure(kernel, sizes)
         elements = max(math.prod(shape) for shape in footprint.shapes.values())
-        if (footprint.instances <= _MAX_INSTANCES and elements <= _MAX_ELEMENTS) or not any(sizes):
+        if (footprint.instances <= _MAX_INSTANCES and elements <= _MAX_ELEMENTS) or max(sizes) < 2:
             break
         sizes[rng.randrange(len(sizes))] //= 2
 
@@ -131,6 +134,9 @@ def _make_call(kernel: Kernel, index: int) -> str:
     views: list[int] = []
     for array, shape in footprint.shapes.items():
         pitches = _choose_pitches(kernel, array, shape, rng, overlaps_rows)
+        if array.layout == "square":
+            pitches[1] = sizes[0]
+        pitches[1:] = [max(pitch, least_row) for pitch in pitches[1:]]
         strides = [math.prod(pitches[dim + 1 :]) for dim in range(array.rank)]
         last = sum((extent - 1) * stride for extent, stride in zip(shape, strides, strict=True))
         span = last + 1 if all(shape) else 0
@@ -160,6 +166,5 @@ def _choose_pitches(
     if array.layout == "identity":
         return shape
     if overlaps_rows and array.layout in ("flat", "struct", "rows") and rng.random() < 0.7:
-        least = int(any(isinstance(n, Element) and n.is_folded for n in walk(kernel.body)))
-        return [shape[0], *(max(rng.choice((0, 1, n // 2, n - 1)), least) for n in shape[1:])]
+        return [shape[0], *(rng.choice((0, 1, n // 2, max(n - 1, 0))) for n in shape[1:])]
     return [shape[0], *(max(n, 1) + rng.choice((0, 0, 1, 5)) for n in shape[1:])]

@@ -99,8 +99,8 @@ class Expressions:
         subscripts = [self._subscript(loop, scope) for loop in order]
         subscripts += [Affine((), self.rng.randrange(3)) for _ in range(array.rank - len(order))]
         row = subscripts[0]
-        can_fold = (array.layout, array.rank) == ("flat", 2) and isinstance(row, Affine)
-        if can_fold and self.is_disturbed() and self.rng.random() < 0.3:
+        chance = {"flat": self.noise / 3, "square": 0.15}.get(array.layout, 0)
+        if array.rank == 2 and isinstance(row, Affine) and self.rng.random() < chance:
             return Element(array, (row + 1, subscripts[1]), is_folded=True)
         return Element(array, tuple(subscripts))
 
@@ -170,7 +170,7 @@ class Expressions:
 
     def _add_array(self, type_: Type, rank: int) -> Array:
         layout = self.rng.choice(self._layouts)
-        if layout in ("rows", "fixed") and rank != 2:
+        if layout in ("rows", "fixed", "square") and rank != 2:
             layout = "flat"
         self.arrays.append(Array(f"a{len(self.arrays)}", type_, rank, layout))
         return self.arrays[-1]

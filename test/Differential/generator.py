@@ -35,7 +35,7 @@ _STYLES = {
     "mlir": ("affine", "affine", "scf", "scf", "linalg"),
 }
 _LAYOUTS = {
-    "c": ("flat", "flat", "flat", "vla", "vla", "fixed", "struct", "rows"),
+    "c": ("flat", "flat", "flat", "square", "square", "vla", "vla", "fixed", "struct", "rows"),
     "mlir": ("identity", "strided"),
 }
 _MAX_DEPTH = 4
@@ -77,6 +77,9 @@ def _nest(loops: tuple[Loop, ...], body: Block) -> Block:
 class _Nests:
     def __init__(self, rng: random.Random, values: Expressions, *, can_jump: bool) -> None:
         self._can_jump = can_jump
+        # The rows of square arrays are as long as the first size, and so should most loops be.
+        is_square = any(array.layout == "square" for array in values.arrays)
+        self._sizes = PARAMETERS[:1] * 12 * is_square + PARAMETERS
         self._rng = rng
         self._values = values
         self._numbers = itertools.count()
@@ -184,7 +187,7 @@ class _Nests:
         alike = [a for a in values.arrays if (a.rank, a.type) == (first.rank, first.type)]
         second = rng.choice(alike)
         type_ = arithmetic_type(first.type)
-        sizes = [Affine.of(rng.choice(PARAMETERS)) - rng.randrange(2) for _ in range(first.rank)]
+        sizes = [Affine.of(rng.choice(self._sizes)) - rng.randrange(2) for _ in range(first.rank)]
         body: Block = []
         for source, sink in [(first, second), (second, first)][: rng.choice((1, 2))]:
             loops = tuple(self._counting(Affine((), 1), size) for size in sizes)
@@ -200,7 +203,7 @@ class _Nests:
     def _factorization(self, scope: Scope) -> Block:
         """Update a matrix from its own rows and columns, as elimination and solves do."""
         rng, values = self._rng, self._values
-        size, other_size = (Affine.of(rng.choice(PARAMETERS)) for _ in range(2))
+        size, other_size = (Affine.of(rng.choice(self._sizes)) for _ in range(2))
         matrix, other = rng.sample(values.arrays[:2], 2)
         type_ = arithmetic_type(matrix.type)
 
@@ -315,6 +318,8 @@ class _Nests:
             keyword = self._rng.choice(("break", "break", "break", "continue", "return"))
             is_affine = self._rng.random() < 0.25
             test = self._condition(scope) if is_affine else self._values.rare_comparison(scope)
+            if self._rng.random() < 0.3:
+                keyword, test = "fail()", self._overrun(scope)
             jump: Block = [If(test, (Jump(keyword),))]
             body = self._rng.choice((jump + body, body + jump))
         return body
@@ -322,13 +327,18 @@ class _Nests:
     def _condition(self, scope: Scope) -> Affine | Divided | Compare:
         rng = self._rng
         first, second = (Affine.of(rng.choice(scope.loops).counter) for _ in range(2))
-        size = Affine.of(rng.choice(PARAMETERS))
+        size = Affine.of(rng.choice(self._sizes))
         if rng.random() < 0.35:
             return self._values.comparison(scope)
         if rng.random() < 0.2:
             return Divided(rng.choice((first, first + second)), "%", rng.choice((2, 3)))
         bound = rng.choice((first, first - second, size - first, size - first - second, size - 20))
         return bound - rng.randrange(3)
+
+    def _overrun(self, scope: Scope) -> Affine:
+        """Return the failure of a bounds check, which takes suitable sizes."""
+        index = Affine.of(self._rng.choice(scope.loops).counter) + self._rng.randrange(2)
+        return index - Affine.of(self._rng.choice(PARAMETERS))
 
     def _counting(self, lower: Affine, upper: Affine) -> Loop:
         return Loop(f"i{next(self._numbers)}", lower, (upper,))
@@ -341,7 +351,7 @@ class _Nests:
 
     def _loop(self, scope: Scope) -> Loop:
         rng = self._rng
-        size = Affine.of(rng.choice(PARAMETERS))
+        size = Affine.of(rng.choice(self._sizes))
         loop = self._counting(Affine(), size)
         if rng.random() < 0.06:
             return replace(loop, uppers=(Affine((), rng.choice((2, 3, 5, 16, 33))),))
@@ -355,13 +365,14 @@ class _Nests:
             )
             loop = rng.choices(shapes, weights=(3, 3, 1, 1))[0]
         elif self._values.is_disturbed():
-            lower = rng.choice((Affine((), 1), Affine((), 2), Affine.of(rng.choice(PARAMETERS))))
+            lower = rng.choice((Affine((), 1), Affine((), 2), Affine.of(rng.choice(self._sizes))))
             loop = replace(loop, lower=lower, uppers=(size + rng.randint(-2, 1),))
         if self._values.is_disturbed():
             can_reverse = len(loop.uppers) == 1 and rng.random() < 0.5
-            return replace(
-                loop, is_reversed=can_reverse, step=1 if can_reverse else rng.randint(2, 3)
-            )
+            if can_reverse:
+                return replace(loop, is_reversed=True)
+            source = rng.choice(PARAMETERS) if rng.random() < 0.4 else ""
+            return replace(loop, step=rng.randint(2, 3), step_source=source)
         return loop
 
     def _target(self, type_: Type, loops: tuple[Loop, ...], scope: Scope) -> Element:

@@ -54,6 +54,7 @@ class Pipelines:
         # LLVM's optimizer exposes poison and wrong flags, but takes as long as all the rest.
         # Its fast instruction selector reads a whole vector for a scalar operand of a blend.
         self._level = rng.choice(("-O0 -mllvm -fast-isel=false", "-O2"))
+        self._raise = rng.choice(("raise", "raise=sink-tests"))
         self._passes = rng.choices(_PASSES, k=rng.randint(2, 6))
 
     def has(self, mode: str) -> bool:
@@ -93,5 +94,5 @@ class Pipelines:
             return f"--scop-optimize='report {options}'"
         passes = {"single": self._passes[:1], "order": self._passes, "steps": []}[mode]
         names = [f"schedule='{options}'" if name == "schedule" else name for name in passes]
-        first = ["raise"] * (mode != "steps")
+        first = [self._raise] * (mode != "steps")
         return " ".join(f"--scop-{name}" for name in (*first, *names, "lower=report"))

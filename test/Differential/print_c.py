@@ -32,6 +32,7 @@ from program import (
 
 _PRELUDE = """\
 #include <math.h>
+#include <setjmp.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -39,6 +40,9 @@ typedef struct {
   void *allocated, *data;
   long offset, size[6];
 } view;
+
+static jmp_buf failure;
+__attribute__((noinline)) _Noreturn static void fail(void) { longjmp(failure, 1); }
 """
 
 
@@ -72,7 +76,8 @@ def _function(kernel: Kernel) -> str:
         "}\n",
         f"void _mlir_ciface_{kernel.name}({', '.join(entry)}) {{",
         *setup,
-        f"  {kernel.name}({', '.join(arguments)});",
+        "  if (!setjmp(failure))",
+        f"    {kernel.name}({', '.join(arguments)});",
         "}\n",
     ]
     return "\n".join(lines)
@@ -137,6 +142,8 @@ def _loop_header(loop: Loop, counter_type: str) -> str:
         positive, negative = upper.split()
         tests.append(f"{_affine(Affine.of(counter) + negative)} < {_affine(positive)}")
     advance = f"{counter}++" if loop.step == 1 else f"{counter} += {loop.step}"
+    if loop.step_source:
+        advance = f"{counter} += {loop.step_source} % {loop.step} + 1"
     return f"{counter_type} {counter} = {lower}; {' && '.join(tests)}; {advance}"
 
 
@@ -179,13 +186,15 @@ def _subscript(subscript: Affine | Divided | Expression) -> str:
 def _element(element: Element) -> str:
     name, layout = element.array.name, element.array.layout
     subscripts = [_subscript(subscript) for subscript in element.subscripts]
-    if layout not in ("flat", "struct"):
+    if layout not in ("flat", "square", "struct"):
         return name + "".join(f"[{subscript}]" for subscript in subscripts)
     index = subscripts[0]
     for dim, subscript in enumerate(subscripts[1:], 1):
-        pitch = f"{name}d{dim}" if layout == "flat" else f"{name}->size[{dim}]"
+        pitch = {"flat": f"{name}d{dim}", "square": PARAMETERS[0]}.get(
+            layout, f"{name}->size[{dim}]"
+        )
         index = f"{index if dim == 1 else f'({index})'} * {pitch} + {subscript}"
-    base = name if layout == "flat" else f"(({_type(element.type)} *){name}->data)"
+    base = name if layout != "struct" else f"(({_type(element.type)} *){name}->data)"
     return f"{base}[{index}{' - 1' * element.is_folded}]"
 
 

@@ -186,7 +186,11 @@ class _Printer:
             bounds = f"max {_map(*lowers)} to min {_map(*loop.uppers)} step {loop.step}"
         else:
             lower, upper = self._extreme("maxsi", lowers), self._extreme("minsi", list(loop.uppers))
-            bounds = f"{lower} to {upper} step {self._index(Affine((), loop.step))}"
+            step = self._index(Affine((), loop.step))
+            if loop.step_source:
+                rest = self._define(f"arith.remui %{loop.step_source}, {step} : index")
+                step = self._define(f"arith.addi {rest}, {self._index(Affine((), 1))} : index")
+            bounds = f"{lower} to {upper} step {step}"
         header = f"{self._dialect}.for %{counter} = {bounds}"
         carried = self._carried(loop)
         arguments = {scalar: self._fresh() for scalar in carried}

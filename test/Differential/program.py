@@ -69,7 +69,8 @@ class Array:
     name: str
     type: Type
     rank: int
-    # C: flat, vla, fixed, struct or rows. MLIR: identity or strided.
+    # C: flat, square (flat, with rows of the first size), vla, fixed, struct or rows.
+    # MLIR: identity or strided.
     layout: str
 
 
@@ -136,6 +137,8 @@ class Loop:
     step: int = 1
     is_reversed: bool = False
     body: tuple[Statement, ...] = ()
+    # A size that makes the step `size % step + 1`, where the language allows.
+    step_source: str = ""
 
 
 @dataclass(frozen=True)
@@ -158,7 +161,7 @@ class If:
 
 @dataclass(frozen=True)
 class Jump:
-    """C's break, continue or return."""
+    """C's break, continue or return, or a call of `fail`, which does not return."""
 
     keyword: str
 

@@ -64,7 +64,7 @@ def _smaller(node: Any) -> Iterator[Any]:
         if node.type in ("f32", "f64", "u32", "u64"):
             yield Constant(node.type, 1)
     elif isinstance(node, Loop) and (node.step != 1 or node.is_reversed):
-        yield replace(node, step=1, is_reversed=False)
+        yield replace(node, step=1, is_reversed=False, step_source="")
     if is_dataclass(node) and not isinstance(node, Affine | Divided | type):
         for part in fields(node):
             for smaller in _smaller(getattr(node, part.name)):
