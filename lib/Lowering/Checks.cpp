@@ -200,6 +200,18 @@ Value CheckEmitter::emitDisjoint(ArrayOp first, ArrayOp second) {
   return unlessEmpty(first, unlessEmpty(second, apart));
 }
 
+Value scop::emitMayBeLarge(Lowering &lowering, Operation *check) {
+  Emitter &emitter = lowering.emitter;
+  auto [params, limit] = lowering.program.smallSizes.lookup(check);
+  if (params.empty())
+    return nullptr;
+  Value bits = emitter.constant(0);
+  for (const Expr &param : params)
+    bits = emitter.binary<arith::OrIOp>(
+        bits, emitter.materialize(emitter.evaluate(param)));
+  return emitter.compare(CmpIPredicate::uge, bits, emitter.constant(limit));
+}
+
 Value scop::emitCheck(Lowering &lowering, Operation *check) {
   Emitter &emitter = lowering.emitter;
   CheckEmitter checks(lowering);

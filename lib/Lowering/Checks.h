@@ -18,6 +18,10 @@ Value emitCheck(Lowering &lowering, Operation *check);
 /// saturates far beyond any size in memory.
 Value emitVolume(Emitter &emitter, const Box &box, int64_t scale = 1);
 
+/// A test in a few instructions that holds where the `scop.require_volume`
+/// does, and fails for the smallest sizes; null if there is none.
+Value emitMayBeLarge(Lowering &lowering, Operation *check);
+
 } // namespace mlir::scop
 
 #endif

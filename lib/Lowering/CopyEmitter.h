@@ -28,6 +28,7 @@ private:
   SmallVector<Value> emitArm(Block &arm, const Mask &mask);
   SmallVector<Value> emitArmInLane(Block &arm, Value lane, ValueRange results);
   void emitAccess(AccessOp access, const Mask &outer);
+  Value emitLoad(AccessOp read, const Address &address, const Mask &mask);
   void emitScalarAccess(AccessOp access, Value condition);
   void emitControlFlow(Operation *op);
   void emitPredicated(scf::IfOp branch, const Mask &mask);

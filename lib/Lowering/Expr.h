@@ -46,6 +46,9 @@ public:
 
   /// The id that stands for a variable; no name in the region can clash.
   isl::id getId(Expr::Kind kind, unsigned position);
+  Expr getParam(StringRef name) const {
+    return {Expr::Kind::Param, params.lookup(name), {}, {}};
+  }
   /// Turns the dimensions of a domain into the parameters of its coordinates.
   isl::map bindCoordinates(isl::map map);
 

@@ -83,9 +83,12 @@ Outcome RegionEmitter::emitSetUp(Block::iterator next) {
       if (passes &&
           isa<RequireRangeOp, RequireInjectiveOp, RequireDisjointOp>(op))
         return when(passes, [&] { return emitSetUp(next); });
-      passes = emitter.both(passes, emitCheck(lowering, op));
       if (isa<RequireVolumeOp>(op))
-        return when(passes, [&] { return emitSetUp(std::next(next)); });
+        return when(emitMayBeLarge(lowering, op), [&] {
+          return when(emitter.both(passes, emitCheck(lowering, op)),
+                      [&] { return emitSetUp(std::next(next)); });
+        });
+      passes = emitter.both(passes, emitCheck(lowering, op));
     } else if (!isa<StorageOp>(op)) {
       if (passes)
         return when(passes, [&] { return emitSetUp(next); });
@@ -151,9 +154,11 @@ Outcome RegionEmitter::withBuffers() {
       stride =
           emitter.binary<arith::MulIOp>(emitter.materialize(stride), extent);
     }
-    offsets.emplace_back(buffer, bytes);
+    offsets.emplace_back(buffer, bytes + bufferMargin);
     Index own = emitter.min(emitVolume(emitter, box, size), 2 * maxBufferBytes);
-    bytes = bytes + emitter.floorDivide(own + cacheLine, cacheLine) * cacheLine;
+    bytes = bytes +
+            emitter.floorDivide(own + cacheLine, cacheLine) * cacheLine +
+            2 * bufferMargin;
   }
   if (offsets.empty())
     return emitStatements();

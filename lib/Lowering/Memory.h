@@ -7,6 +7,9 @@
 
 namespace mlir::scop {
 
+/// The bytes before and after each buffer that a vector may read and ignore.
+inline constexpr int64_t bufferMargin = 64;
+
 /// Where the elements of an array or buffer lie.
 struct Layout {
   Value base;

@@ -1,7 +1,8 @@
 #include "Program.h"
 
+#include "ScopDialect/Analysis/Accesses.h"
 #include "ScopDialect/Analysis/AddressStride.h"
-#include "ScopDialect/Analysis/Dependences.h"
+
 #include "ScopDialect/Analysis/Target.h"
 
 #include <isl/ast.h>
@@ -17,7 +18,9 @@ public:
 
 private:
   void convertSetUp();
+  void findSmallSizes(RequireVolumeOp check);
   Box getBufferBox(BufferOp buffer);
+  int64_t getOffsetFromWrite(AccessOp read);
   Subscripts getSubscripts(AccessOp access);
   Node convert(const isl::ast_node &ast);
   Node convertLoop(const isl::ast_node &ast);
@@ -157,6 +160,7 @@ void ProgramBuilder::convertSetUp() {
       addBox(range, range.getPoints());
     } else if (auto volume = dyn_cast<RequireVolumeOp>(op)) {
       addBox(volume, volume.getPoints());
+      findSmallSizes(volume);
     } else if (isa<RequireInjectiveOp, RequireDisjointOp>(op)) {
       for (Value handle : op.getOperands()) {
         auto array = handle.getDefiningOp<ArrayOp>();
@@ -165,6 +169,29 @@ void ProgramBuilder::convertSetUp() {
     } else if (auto buffer = dyn_cast<BufferOp>(op)) {
       program.boxes[buffer] = getBufferBox(buffer);
     }
+  }
+}
+
+void ProgramBuilder::findSmallSizes(RequireVolumeOp check) {
+  isl::set points = dropUnusedParams(model.parse(check.getPoints()));
+  unsigned count = countOf(points.dim(isl::dim::param)), rank = getRank(points);
+  for (int64_t limit = 32; limit > 1 && rank > 1; limit /= 2) {
+    isl::set small = points;
+    for (unsigned param : llvm::seq(count))
+      small =
+          small.lower_bound_si(isl::dim::param, param, 0)
+              .subtract(small.lower_bound_si(isl::dim::param, param, limit));
+    double volume = 1;
+    for (unsigned dim : llvm::seq(rank))
+      volume *= 1.0 + getConstantMax(small, dim).value_or(INT32_MAX) -
+                getConstantMin(small, dim).value_or(0);
+    if (volume >= check.getMin())
+      continue;
+    auto &[params, bound] = program.smallSizes[check];
+    for (const std::string &name : getParamNames(points))
+      params.push_back(exprs.getParam(name));
+    bound = limit;
+    return;
   }
 }
 
@@ -179,12 +206,42 @@ Box ProgramBuilder::getBufferBox(BufferOp buffer) {
   for (unsigned dim = 1; dim < box.lower.size(); ++dim) {
     std::optional<int64_t> min = getConstantMin(elements, dim);
     std::optional<int64_t> max = getConstantMax(elements, dim);
-    if (min && max && *max - *min < shortRow) {
-      box.lower[dim] = Expr::constant(*min);
-      box.upper[dim] = Expr::constant(*max);
-    }
+    if (!min || !max || *max - *min >= shortRow)
+      continue;
+    // In rows of several cache lines, the subscript zero starts one.
+    int64_t line = std::max<int64_t>(
+        64 / llvm::PowerOf2Ceil(getByteSize(buffer, buffer.getElementType())),
+        1);
+    if (dim + 1 < box.lower.size() || *max - *min < 2 * line)
+      line = 1;
+    box.lower[dim] = Expr::constant(llvm::divideFloorSigned(*min, line) * line);
+    box.upper[dim] =
+        Expr::constant(llvm::divideFloorSigned(*max, line) * line + line - 1);
   }
   return box;
+}
+
+int64_t ProgramBuilder::getOffsetFromWrite(AccessOp read) {
+  StmtOp statement = read.getStatement();
+  // { [counters] -> [last subscript] }
+  auto getLast = [&](AccessOp access) {
+    return sliceRange(model.getRelation(access),
+                      access.getStorage().getRank() - 1, 1)
+        .apply_domain(model.getCounters(access.getStatement()));
+  };
+  for (AccessOp write : getWrites(model, read.getStorage())) {
+    unsigned depth = model.getCommonDepth(statement, write.getStatement());
+    if (depth != model.getCommonDepth(statement, statement) ||
+        depth !=
+            model.getCommonDepth(write.getStatement(), write.getStatement()))
+      continue;
+    isl::set offsets =
+        getLast(write).reverse().apply_range(getLast(read)).deltas();
+    if (auto least = getConstantMin(offsets, 0);
+        least && least == getConstantMax(offsets, 0))
+      return *least;
+  }
+  return 0;
 }
 
 Subscripts ProgramBuilder::getSubscripts(AccessOp access) {
@@ -205,6 +262,8 @@ Subscripts ProgramBuilder::getSubscripts(AccessOp access) {
     return subscripts;
   }
 
+  if (!access.isWrite() && isa<BufferOp>(access.getStorage()))
+    subscripts.offsetFromWrite = getOffsetFromWrite(access);
   // A relation that is a function as written is also the simplest as written.
   isl::map written = model.parse(access.getRelationAttr());
   if (written.is_single_valued().is_true())

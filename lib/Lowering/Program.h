@@ -41,6 +41,9 @@ struct Subscripts {
   std::vector<Expr> values;
   /// Where a partial access happens.
   std::optional<Expr> condition;
+  /// For a read of a buffer that its innermost loop also writes: how far its
+  /// last subscript is from that of the write.
+  int64_t offsetFromWrite = 0;
   /// For a computed address, the coordinates along which it seems contiguous.
   SmallVector<unsigned> contiguousDims;
 };
@@ -51,6 +54,9 @@ struct Program {
   DenseMap<Operation *, Subscripts> subscripts;
   /// Of each `scop.assume`.
   DenseMap<Operation *, Expr> conditions;
+  /// For a `scop.require_volume`: parameters, and a power of two such that it
+  /// fails if they all lie from zero to below that.
+  DenseMap<Operation *, std::pair<SmallVector<Expr>, int64_t>> smallSizes;
   /// Of each buffer, array with an extent, and check with a set of points.
   DenseMap<Operation *, Box> boxes;
 };

@@ -60,6 +60,7 @@ void CopyEmitter::emitAccess(AccessOp access, const Mask &outer) {
   Mask mask = outer.narrow(emitter, condition);
   const Layout &layout = lowering.layouts.at(storage);
   Address address;
+  SmallVector<Index> indices;
   if (access.getAddress()) {
     address.pointer = lookup(access.getAddress());
     address.seemsContiguous =
@@ -67,7 +68,7 @@ void CopyEmitter::emitAccess(AccessOp access, const Mask &outer) {
           return copy.bindings.coordinates[dim].laneStep == 1;
         });
   } else {
-    auto indices = llvm::map_to_vector(subscripts.values, [&](const Expr &e) {
+    indices = llvm::map_to_vector(subscripts.values, [&](const Expr &e) {
       return emitter.evaluate(e, copy.bindings);
     });
     address = locate(emitter, layout, indices, mask);
@@ -91,14 +92,38 @@ void CopyEmitter::emitAccess(AccessOp access, const Mask &outer) {
                    Emitter::makeKey<LLVM::LoadOp>(
                        start, emitter.materialize(address.laneBytes), type)));
   }
+  int64_t lanes = emitter.lanes, size = getByteSize(access, type);
+  int64_t offset = llvm::mod(subscripts.offsetFromWrite, lanes);
+  if (offset == 0 || mask.active || address.laneBytes != Index(size) ||
+      lanes * size > bufferMargin)
+    return values.map(access.getValue(), emitLoad(access, address, mask));
+  // A load that straddles two recent stores would wait until they reach the
+  // cache. These are forwarded from them.
+  auto loadAt = [&](int64_t distance) {
+    SmallVector<Index> moved = indices;
+    moved.back() = moved.back() + distance;
+    return emitLoad(access, locate(emitter, layout, moved, mask), mask);
+  };
+  Value low = loadAt(-offset), high = loadAt(lanes - offset);
+  values.map(access.getValue(),
+             vector::ShuffleOp::create(
+                 emitter, low, high,
+                 llvm::to_vector(llvm::seq(offset, offset + lanes))));
+}
+
+Value CopyEmitter::emitLoad(AccessOp read, const Address &address,
+                            const Mask &mask) {
+  Operation *storage = read.getStorage();
+  Type type = read.getValue().getType();
+  auto build = [&] {
+    return load(emitter, lowering.layouts.at(storage), address, type, mask);
+  };
   // Copies are independent, so none writes what two of them read.
-  auto build = [&] { return load(emitter, layout, address, type, mask); };
   Emitter::Key key = Emitter::makeKey<ReadOp>(
       storage, address.pointer, emitter.materialize(address.laneBytes), type,
       address.isUniform() ? mask.any(emitter) : mask.active, lowering.calls,
       writes[storage]);
-  values.map(access.getValue(),
-             reusesLoads ? emitter.reuse(key, build) : build());
+  return reusesLoads ? emitter.reuse(key, build) : build();
 }
 
 void CopyEmitter::emitScalarAccess(AccessOp access, Value condition) {

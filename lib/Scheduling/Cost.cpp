@@ -150,8 +150,10 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
       } else if (leaf.isTransposed &&
                  walk.isTransposable(tile.vectorDim, innerDim)) {
         // Neighbours share a copy, so one write and one read of each table pay.
+        // Of a buffer, only the edges are copied.
         transfers += count * width * 1.5;
-        if (transposed
+        if (isa<ArrayOp>(AccessOp(walk.access).getStorage()) &&
+            transposed
                 .insert({AccessOp(walk.access).getStorage(),
                          task.kind == Kind::Store})
                 .second)
@@ -399,6 +401,9 @@ double Estimator::getBytes(const Leaves &leaves, unsigned depth,
       if (task.walk < 0)
         continue;
       const Walk &walk = item.work->walks[task.walk];
+      if (leaf->isTransposed &&
+          isa<BufferOp>(AccessOp(walk.access).getStorage()))
+        continue;
       Key key{AccessOp(walk.access).getStorage().getName(), {}};
       for (const auto &row : walk.factors)
         for (auto [dim, factor] : llvm::enumerate(row))

@@ -207,8 +207,25 @@ StorageOp Transposer::transpose(AccessOp seed) {
 
   buffer = model.createBuffer(seed.getLoc(), "transposed",
                               table.getElementType(), 2);
-  slots = getWindowSlots(places.wrap().flatten(), depth)
-              .set_range_tuple(buffer.getName().str());
+  // Slots count from the lanes of the main write, which are then aligned.
+  slots =
+      getWindowSlots(
+          getTouched(
+              *llvm::max_element(
+                  group,
+                  [](AccessOp a, AccessOp b) {
+                    return std::pair(
+                               a.isWrite(),
+                               a.getStatement().getBody()->getNumArguments()) <
+                           std::pair(
+                               b.isWrite(),
+                               b.getStatement().getBody()->getNumArguments());
+                  }))
+              .apply_range(toPlace)
+              .wrap()
+              .flatten(),
+          depth)
+          .set_range_tuple(buffer.getName().str());
   addCopy(needed, true);
   addCopy(written, false);
   for (AccessOp access : group) {

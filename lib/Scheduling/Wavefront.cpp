@@ -278,7 +278,7 @@ Sequence Wavefront::vectorizeRows() {
     plans = wrapInLoop(std::move(plans), {.parallel = sharesTiles});
   Sequence sequence = problem.price(wrapInLoop(std::move(plans)));
   // The first and the last fronts of a strip are partial.
-  sequence.minExtent = 3 * lag * rows;
+  sequence.minExtent = lag * rows * 3 / 2;
   sequence.techniques = {"skewed", "vectorized"};
   if (hasTables)
     sequence.note("transposed");

@@ -13,6 +13,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/MDBuilder.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/LCSSA.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
@@ -53,7 +54,13 @@ static llvm::CallInst *callBeforeNest(const Outlined &nest,
         llvm::MDBuilder(builder.getContext()).createBranchWeights(1, 15));
     builder.SetInsertPoint(large);
   }
-  llvm::Value *outcome = builder.CreateCall(fast, nest.arguments);
+  llvm::CallInst *outcome = builder.CreateCall(fast, nest.arguments);
+  // The original nest may still follow, and keeps its values in registers.
+  if (const llvm::Triple &triple = fast->getParent()->getTargetTriple();
+      triple.isX86_64() || triple.isAArch64()) {
+    fast->setCallingConv(llvm::CallingConv::PreserveMost);
+    outcome->setCallingConv(llvm::CallingConv::PreserveMost);
+  }
   auto *done = llvm::BasicBlock::Create(builder.getContext(), "scop.done",
                                         before->getParent(), original);
   builder.CreateCondBr(builder.CreateExtractValue(outcome, 0), done, original);

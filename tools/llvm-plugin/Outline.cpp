@@ -173,7 +173,9 @@ static void buildFast(Outlined &nest, RegionOp region, const Captures &captures,
 static void dropIdleConditions(RegionOp gate) {
   for (Operation &op :
        llvm::make_early_inc_range(llvm::reverse(gate.getBody()))) {
-    if (isa<RequireOp>(op))
+    if (isa<RequireOp>(op) ||
+        (isa<RequireVolumeOp>(op) &&
+         !op.getNextNode()->hasTrait<OpTrait::IsTerminator>()))
       op.erase();
     else if (op.getDialect() != gate->getDialect() && !isPure(&op))
       return;
@@ -187,7 +189,10 @@ static void buildGate(Outlined &nest, RegionOp region,
     return;
   FunctionBuilder builder(region, captures, ".scop.gate",
                           IntegerType::get(region.getContext(), 1));
-  Block::iterator last = (*thresholds.begin())->getIterator();
+  Block::iterator last =
+      (*llvm::max_element(thresholds, [](RequireVolumeOp a, RequireVolumeOp b) {
+        return a.getMin() < b.getMin();
+      }))->getIterator();
   LLVM::ReturnOp::create(builder, builder.copyRegion(std::next(last)));
   dropIdleConditions(*builder.function.getOps<RegionOp>().begin());
   nest.functions.push_back(builder.function);
