@@ -63,7 +63,8 @@ std::optional<Loop> Wavefront::getColumn(size_t index) const {
   return Loop{0, end.pullback(rows).at(0).add_constant(index < lead ? -1 : 1)};
 }
 
-/// A scalar must live within one instance of a front, so its users shift alike.
+/// A scalar must live within one instance of a front, so its users shift alike,
+/// and may not lie at opposite ends of a row.
 bool Wavefront::tieScalars(SmallVectorImpl<Lag> &lags) const {
   for (const Privacy &privacy : problem.setting->privacies) {
     SmallVector<unsigned> users;
@@ -78,7 +79,8 @@ bool Wavefront::tieScalars(SmallVectorImpl<Lag> &lags) const {
     for (unsigned user : users) {
       const Item &item = problem.items[user];
       if (!llvm::is_contained(privacy.loops, item.loops.back().id) ||
-          item.loops.size() != problem.items[users.front()].loops.size())
+          item.loops.size() != problem.items[users.front()].loops.size() ||
+          (item.loops.size() == 1 && (user < lead) != (users.front() < lead)))
         return false;
       lags.append({{user, users.front(), 0}, {users.front(), user, 0}});
     }

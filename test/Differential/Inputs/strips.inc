@@ -124,3 +124,12 @@ REAL(terms_of_one_sum) {
   DOWN(i, 0, n) DOWN(j, i, m) total = total / 2 + 1 / sqrt(a[i] - b[j] + 0.06);
   c[0] = total;
 }
+
+// The start of each sum is read before its row, and used after it.
+KERNEL(start_spans_row, uint64_t, Bytes) {
+  UP(t, 0, n) UP(i, 0, t + 1) {
+    uint64_t sum = b[0];
+    UP(k, 0, i) sum -= b[k] * B(a[k] & 7, 0);
+    b[i] ^= sum;
+  }
+}
