@@ -152,6 +152,11 @@ void Arrays::describe(ArrayRef<Access *> members) {
         return (void)nest.refuse(
             members.front()->op->getLoc(),
             "the subscripts of an array do not fit together");
+  if (area.isWritten && nest.evaluator.hasRunTimeSteps &&
+      shape.hasRivalDimensions())
+    return (void)nest.refuse(members.front()->op->getLoc(),
+                             "loops walk a written array with different steps",
+                             "make the steps constant");
   if (footprints.size() != members.size() &&
       llvm::any_of(area.ops, [&](MemoryOp op) {
         return getByteSize(nest.region, op.getType()) != shape.elementSize;

@@ -62,28 +62,6 @@ static SmallVector<Polynomial, 0> getSteps(Symbols &symbols,
   return all;
 }
 
-static Polynomial takeQuotient(Symbols &symbols, Polynomial &offset,
-                               const Polynomial &stride) {
-  const auto &[leading, leadingFactor] = stride.getLeadingTerm();
-  auto findPart = [&]() -> Polynomial {
-    for (const auto &[monomial, factor] : llvm::reverse(offset.getTerms()))
-      if (std::optional<Monomial> rest = divide(monomial, leading);
-          rest && factor % leadingFactor == 0 && symbols.isAffine({*rest, 1}))
-        return {*rest, factor / leadingFactor};
-    return 0;
-  };
-  Polynomial quotient;
-  // Since x * x = x for indicators, the terms need not shrink.
-  for (unsigned round = 0; round < 64; ++round) {
-    Polynomial part = findPart();
-    if (part == 0)
-      break;
-    quotient += part;
-    offset -= part * stride;
-  }
-  return quotient;
-}
-
 static size_t countTerms(ArrayRef<Polynomial> values) {
   size_t count = 0;
   for (const Polynomial &value : values)
@@ -130,7 +108,7 @@ raising::divideByStrides(Symbols &symbols,
       Dimension dimension{stride, {}};
       SmallVector<Polynomial, 0> rest(offsets.begin(), offsets.end());
       for (Polynomial &offset : rest)
-        dimension.subscripts.push_back(takeQuotient(symbols, offset, stride));
+        dimension.subscripts.push_back(symbols.takeQuotient(offset, stride));
       std::pair cost(countTerms(dimension.subscripts) + countTerms(rest),
                      std::abs(stride.getConstantTerm()));
       if (cost < leastCost)
@@ -212,7 +190,7 @@ isl::set ShapeFinder::getOverruns(ArrayRef<Polynomial> subscripts,
 void ShapeFinder::foldIntoRows(Dimension &outer, Dimension &inner,
                                bool isWritten) {
   Polynomial remainder = outer.stride;
-  Polynomial length = takeQuotient(symbols, remainder, inner.stride);
+  Polynomial length = symbols.takeQuotient(remainder, inner.stride);
   auto isTranslatable = [&](const Polynomial &p) {
     return translator.canTranslate(p);
   };
@@ -360,6 +338,19 @@ Shape ShapeFinder::find(bool isWritten) {
       getContent(rest.subscripts) != 0)
     shape.dimensions.push_back(reduce(rest, step));
   return shape;
+}
+
+bool Shape::hasRivalDimensions() const {
+  for (auto [outer, inner] :
+       llvm::zip(dimensions, llvm::drop_begin(dimensions))) {
+    // The accesses that move along just the outer, just the inner, and both.
+    std::array<bool, 4> kinds{};
+    for (auto [a, b] : llvm::zip(outer.subscripts, inner.subscripts))
+      kinds[!a.asConstant() + 2 * !b.asConstant()] = true;
+    if (kinds[1] && kinds[2] && !kinds[3])
+      return true;
+  }
+  return false;
 }
 
 Shape raising::findShape(Symbols &symbols, Domains &domains,

@@ -31,6 +31,10 @@ struct Shape {
   int64_t elementSize;
   /// Whether different subscripts are known to be different memory.
   bool isInjective;
+
+  /// Whether no access moves along both of two neighbouring dimensions, which
+  /// may then be two views of one: a[i * step] beside a[j].
+  bool hasRivalDimensions() const;
 };
 
 Shape findShape(Symbols &symbols, Domains &domains,

@@ -100,10 +100,11 @@ void Domains::enterLoop(Loop loop, const Scope &outer) {
                              "of sizes and outer counters",
                  "give it a step and a bound that are known when the nest "
                  "starts"};
-  // As with tiles of a run-time size, the loops from here on are a better nest.
+  // As with tiles of a run-time size, fewer loops make a better nest.
   if (!isBounded && trips.isExact && !trips.last->isUnknown(symbols) &&
       !symbols.isAffine(trips.last->value - count) &&
-      llvm::any_of(*body, [](Operation &op) { return containsLoop(&op); }))
+      (scope.counters.size() > 2 ||
+       llvm::any_of(*body, [](Operation &op) { return containsLoop(&op); })))
     (void)nest.refuse(loc, "the loop's bounds are not affine",
                       "give the loops around it a constant step");
   if (countOf(scope.domain.n_basic_set()) > maxPieces)

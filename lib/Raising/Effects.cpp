@@ -124,7 +124,9 @@ std::optional<Refusal> raising::findObstacle(Operation *op) {
     return checkAccess(op, op->getResultTypes()[0], index);
   if (isa<memref::StoreOp, affine::AffineStoreOp>(op))
     return checkAccess(op, op->getOperandTypes()[0], index);
-  if (isa<linalg::LinalgOp>(op)) {
+  if (isa<linalg::LinalgOp>(op) ||
+      (isa<memref::CopyOp>(op) &&
+       llvm::all_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>))) {
     for (Type type : op->getOperandTypes())
       if (auto obstacle = checkAccess(op, getElementTypeOrSelf(type), index))
         return obstacle;

@@ -84,6 +84,20 @@ const Formula &Evaluator::evaluate(Value value) {
       .first->second;
 }
 
+/// Which of two arrays or two strides a flag selects is of no interest.
+bool Evaluator::isBetterWhole(Value choice, const Polynomial &value) {
+  if (!symbols.isInvariant(value))
+    return false;
+  if (isa<LLVM::LLVMPointerType>(choice.getType()))
+    return !symbols.getBase(value);
+  auto isConstant = [&](Value side) {
+    return evaluate(side).value.asConstant().has_value();
+  };
+  return getWidth(choice.getType()) > 1 &&
+         llvm::any_of(value.getSymbols(), isIndicator) &&
+         llvm::none_of(choice.getDefiningOp()->getOperands(), isConstant);
+}
+
 std::optional<Formula> Evaluator::evaluateOp(OpResult result) {
   Operation *op = result.getOwner();
   APInt constant;
@@ -102,9 +116,11 @@ std::optional<Formula> Evaluator::evaluateOp(OpResult result) {
         branch.elseYield().getOperand(result.getResultNumber()));
   if (!llvm::all_of(op->getOperandTypes(), getWidth))
     return std::nullopt;
-  if (isa<LLVM::SelectOp, arith::SelectOp>(op))
-    return evaluateChoice(op->getOperand(0), op->getOperand(1),
-                          op->getOperand(2));
+  if (isa<LLVM::SelectOp, arith::SelectOp>(op)) {
+    std::optional<Formula> choice =
+        evaluateChoice(op->getOperand(0), op->getOperand(1), op->getOperand(2));
+    return isBetterWhole(result, choice->value) ? std::nullopt : choice;
+  }
   return isa<LLVM::GEPOp>(op) ? evaluateAddress(op) : evaluateArithmetic(op);
 }
 
@@ -182,7 +198,8 @@ Formula Evaluator::evaluateLeaf(Value value) {
     symbol = symbols.getLeaf(SymbolKind::Data, value, getEvidentRange(value));
   }
   bool isBit = getWidth(value.getType()) == 1;
-  formula.value = isBit ? 1 - symbols.isZero(*symbol) : *symbol;
+  // A set bit is -1. Unlike `!= 0`, `< 0` is one polyhedron.
+  formula.value = isBit ? 1 - symbols.isNonNegative(*symbol) : *symbol;
   formula.isSigned = !isBit;
   formula.isUnsigned = isBit || symbols[*symbol].range.min >= 0;
   return formula;

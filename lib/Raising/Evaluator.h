@@ -62,6 +62,9 @@ public:
   /// load of that row's start. All such rows are taken to be equally long.
   Value findRowStart(Value end);
 
+  /// Whether some trip count has needed a step that is not constant.
+  bool hasRunTimeSteps = false;
+
   /// Finds the loads that repeat one from before the nest.
   void findReloads();
   std::optional<Symbol> getFirstLoad(Symbol load) const;
@@ -77,6 +80,7 @@ private:
   std::optional<Formula> evaluateAddress(Operation *op);
   std::optional<Formula> evaluateChoice(Value condition, Value ifTrue,
                                         Value ifFalse);
+  bool isBetterWhole(Value choice, const Polynomial &value);
   Formula evaluateArgument(BlockArgument argument);
   std::optional<Formula> evaluateLoopResult(OpResult result);
   friend class ArithmeticRules;
@@ -86,6 +90,10 @@ private:
   std::optional<Formula> findClosedForm(BlockArgument argument);
   std::optional<Formula> findReloaded(BlockArgument argument);
   void findEarlierBases();
+  /// The whole steps in `distance`, which leave nothing over if `isExact`. A
+  /// step that is not constant is taken to be positive. May be invalid.
+  Formula countSteps(const Polynomial &distance, const Polynomial &step,
+                     bool isExact, Loop loop);
   TripCount countTrips(Loop loop);
   Polynomial chooseCounter(Loop loop);
 
@@ -93,7 +101,10 @@ private:
                      function_ref<std::optional<Formula>(Symbol)> lookup);
   /// Replaces the arguments of `loop`, other than `kept`.
   Formula solveWithin(const Formula &formula, Loop loop, Value kept = {});
+  /// These replace the arguments and counts of all loops.
+  std::optional<Formula> resolveSymbol(Symbol symbol);
   Formula resolve(const Formula &formula);
+  Polynomial resolveValue(const Polynomial &value);
 
   Symbol getCarried(BlockArgument argument);
   bool changesIn(const Polynomial &value, Loop loop) const;

@@ -86,14 +86,24 @@ Formula Evaluator::solveWithin(const Formula &formula, Loop loop, Value kept) {
   });
 }
 
+std::optional<Formula> Evaluator::resolveSymbol(Symbol symbol) {
+  const SymbolInfo &info = symbols[symbol];
+  if (info.kind == SymbolKind::Carried)
+    return solve(cast<BlockArgument>(info.getValue()));
+  if (info.kind == SymbolKind::Count)
+    return Formula{getCount(Loop(info.getLoopBody())), false, false, {}};
+  return std::nullopt;
+}
+
 Formula Evaluator::resolve(const Formula &formula) {
-  return substitute(formula, [&](Symbol symbol) -> std::optional<Formula> {
-    const SymbolInfo &info = symbols[symbol];
-    if (info.kind == SymbolKind::Carried)
-      return solve(cast<BlockArgument>(info.getValue()));
-    if (info.kind == SymbolKind::Count)
-      return Formula{getCount(Loop(info.getLoopBody())), false, false, {}};
-    return std::nullopt;
+  return substitute(formula,
+                    [&](Symbol symbol) { return resolveSymbol(symbol); });
+}
+
+Polynomial Evaluator::resolveValue(const Polynomial &value) {
+  return symbols.substitute(value, [&](Symbol symbol) {
+    std::optional<Formula> image = resolveSymbol(symbol);
+    return image ? std::optional(resolveValue(image->value)) : std::nullopt;
   });
 }
 
@@ -146,6 +156,38 @@ std::optional<Formula> Evaluator::findClosedForm(BlockArgument argument) {
   return solution;
 }
 
+Formula Evaluator::countSteps(const Polynomial &distance,
+                              const Polynomial &step, bool isExact, Loop loop) {
+  Formula steps;
+  if (std::optional<int64_t> constant = step.asConstant()) {
+    steps.value = symbols.floor(distance, *constant);
+    if (isExact)
+      require(steps, symbols.mod(distance, *constant), 0, 0, loop.getOp());
+    return steps;
+  }
+  hasRunTimeSteps = true;
+  require(steps, step - 1, 0, INT64_MAX, loop.getOp());
+  // Down a column, as in `for (p = j; p < n * m; p += m)`, the step divides
+  // out.
+  Polynomial rest = distance;
+  steps.value = symbols.takeQuotient(rest, step);
+  if (rest == 0)
+    return steps;
+  if (isExact || steps.value.asConstant() ||
+      (symbols.isInvariant(rest) && rest != -1)) {
+    steps.value =
+        isExact ? Polynomial::invalid() : symbols.quotient(distance, step);
+    return steps;
+  }
+  if (rest.getConstantTerm() < 0) {
+    steps.value -= 1;
+    rest += step;
+  }
+  require(steps, rest, 0, INT64_MAX, loop.getOp());
+  require(steps, step - 1 - rest, 0, INT64_MAX, loop.getOp());
+  return steps;
+}
+
 TripCount Evaluator::countTrips(Loop loop) {
   if (auto known = tripCounts.find(loop.getBody()); known != tripCounts.end())
     return known->second;
@@ -165,31 +207,33 @@ TripCount Evaluator::countTrips(Loop loop) {
       continue;
     bool isEquality = symbols[comparison].kind == SymbolKind::IsZero;
     Polynomial tested = symbols[comparison].operands.front();
-    if (isEquality ? tested.getFactor({count}) > 0 : !mustHold)
+    Polynomial slope = tested.replace(count, 1) - tested.replace(count, 0);
+    if (slope == 0 || !slope.isValid())
+      continue;
+    if (isEquality ? slope.getLeadingTerm().second > 0 : !mustHold)
       tested = -tested - !isEquality;
     Polynomial start = tested.replace(count, 0);
     Polynomial descent = start - tested.replace(count, 1);
-    // A step that is not constant is taken to lead towards the bound.
-    std::optional<int64_t> step = descent.asConstant();
-    if (step == 0 || (isEquality && (mustHold || !step)) ||
-        tested != start - descent * count ||
-        !symbols.quotient(start, descent).isValid() || changesIn(start, loop) ||
+    if ((isEquality && mustHold) || tested != start - descent * count ||
+        !symbols.isInvariant(descent) || changesIn(start, loop) ||
         symbols.hasLeaf(start, [](const SymbolInfo &leaf) {
           return leaf.kind == SymbolKind::Data;
         }))
       continue;
-
-    continues = continues.replace(comparison, mustHold);
-    if (step && *step < 0) {
+    if (descent.asConstant().value_or(1) < 0) {
+      continues = continues.replace(comparison, mustHold);
       require(test, start, 0, INT64_MAX, loop.getOp());
       continue;
     }
-    require(test, descent - 1, 0, INT64_MAX, loop.getOp());
-    // The last count is the quotient of what is left before the first step.
-    Polynomial bound = step ? symbols.floor(start, *step) + !isEquality
-                            : symbols.quotient(start + descent, descent);
-    if (isEquality)
-      require(test, symbols.mod(start, *step), 0, 0, loop.getOp());
+
+    Formula steps = isEquality
+                        ? countSteps(start, descent, true, loop)
+                        : countSteps(start + descent, descent, false, loop);
+    Polynomial bound = steps.value;
+    if (!bound.isValid())
+      continue;
+    continues = continues.replace(comparison, mustHold);
+    test.inherit(steps);
     if (isCautious && !isEquality)
       bound = symbols.max(bound, 0);
     require(test, bound, 0, INT64_MAX, loop.getOp());
@@ -254,7 +298,8 @@ Polynomial Evaluator::chooseCounter(Loop loop) {
     Polynomial offset = solution->value - Polynomial(count) * step;
     if (changesIn(offset, loop))
       continue;
-    Polynomial start = resolve({offset, false, false, {}}).value;
+    // The obligations of outer counters may be about this very loop.
+    Polynomial start = resolveValue(offset);
     if (symbols.isUnknown(start) || !symbols.isAffine(start))
       continue;
     if (isUsedBy(argument, [&](OpOperand &use) {

@@ -165,6 +165,12 @@ static void restoreSigns(RewriterBase &rewriter, scf::WhileOp op) {
 
 LogicalResult raising::normalizeLoops(Nest &nest) {
   IRRewriter rewriter(nest.region.getContext());
+  for (memref::CopyOp op : collect<memref::CopyOp>(nest)) {
+    rewriter.setInsertionPoint(op);
+    linalg::makeMemRefCopyOp(rewriter, op.getLoc(), op.getSource(),
+                             op.getTarget());
+    rewriter.eraseOp(op);
+  }
   for (linalg::LinalgOp op : collect<linalg::LinalgOp>(nest)) {
     rewriter.setInsertionPoint(op);
     if (!op.hasPureBufferSemantics() ||

@@ -40,6 +40,10 @@ LogicalResult Domains::discharge(const Obligation &obligation, Block *block) {
     block = nullptr;
   else if (obligation.isNeededThroughout || !encloses(obligation.block, block))
     block = obligation.block;
+  // A condition may rest on a step that is taken in one of its own arms.
+  for (Operation *op : beingEntered)
+    if (block && isa<scf::IfOp>(op) && op->isAncestor(block->getParentOp()))
+      block = op->getBlock();
   std::tuple key(obligation.value, obligation.min, obligation.max, block);
   if (discharged.count(key))
     return success();

@@ -115,6 +115,28 @@ Polynomial Symbols::quotient(const Polynomial &dividend,
              : Polynomial::invalid();
 }
 
+Polynomial Symbols::takeQuotient(Polynomial &offset,
+                                 const Polynomial &stride) const {
+  const auto &[leading, leadingFactor] = stride.getLeadingTerm();
+  auto findPart = [&]() -> Polynomial {
+    for (const auto &[monomial, factor] : llvm::reverse(offset.getTerms()))
+      if (std::optional<Monomial> rest = divide(monomial, leading);
+          rest && factor % leadingFactor == 0 && isAffine({*rest, 1}))
+        return {*rest, factor / leadingFactor};
+    return 0;
+  };
+  Polynomial quotient;
+  // Since x * x = x for indicators, the terms need not shrink.
+  for (unsigned round = 0; round < 64; ++round) {
+    Polynomial part = findPart();
+    if (part == 0)
+      break;
+    quotient += part;
+    offset -= part * stride;
+  }
+  return quotient;
+}
+
 bool Symbols::isKnownNonNegative(const Polynomial &value) const {
   return getRange(value).min >= 0 ||
          llvm::any_of(facts, [&](const Polynomial &fact) {

@@ -86,6 +86,8 @@ public:
   }
   /// Likewise, for a divisor that may be an invariant if the dividend is one.
   Polynomial quotient(const Polynomial &dividend, const Polynomial &divisor);
+  /// Takes the affine multiples of `stride` out of `offset`.
+  Polynomial takeQuotient(Polynomial &offset, const Polynomial &stride) const;
   Polynomial max(const Polynomial &a, const Polynomial &b);
   Polynomial min(const Polynomial &a, const Polynomial &b) {
     return -max(-a, -b);

@@ -173,6 +173,18 @@ isl::set Translator::getSet(const Polynomial &condition,
   std::optional<Symbol> indicator = findIndicator(condition);
   if (!indicator)
     return getNonNegativeSet(condition - 1, dims);
+  // Flags that are tested together, as the parts of a complex number are, make
+  // one parameter.
+  auto isFlag = [&](Symbol leaf) {
+    return symbols.isInvariant(leaf) && symbols[leaf].range.isWithin(-1, 0);
+  };
+  if (SmallVector<Symbol> leaves = symbols.getLeaves(condition);
+      leaves.size() > 1 && llvm::all_of(leaves, isFlag)) {
+    bool isNegated = condition.getConstantTerm() != 0;
+    isl::set isSet = isl::manage(isl_pw_aff_pos_set(
+        getUnit(isNegated ? 1 - condition : condition, dims).release()));
+    return isNegated ? isSet.complement() : isSet;
+  }
   isl::set holds = getIndicatorSet(*indicator, dims);
   isl::set ifTrue = getSet(condition.replace(*indicator, 1), dims);
   isl::set ifFalse = getSet(condition.replace(*indicator, 0), dims);

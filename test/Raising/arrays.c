@@ -128,6 +128,17 @@ KERNEL void described(struct Image *image) {
       image->pixels[y * image->width + x] /= 2;
 }
 
+// Which array and which stride a flag picks is settled before the nest.
+// RAN: :[[@LINE+5]]: 2 of 2
+KERNEL void picks(int n, int flag, int lda, int ldb, double *a, double *b,
+                  double *restrict c) {
+  double *from = flag ? a : b;
+  int stride = flag ? lda : ldb;
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      c[i] += from[j * stride + i];
+}
+
 int main(int argc, char **argv) {
   int n = 18 + argc, rows[] = {7, 2, 9, 4};
   double *a = numbers(n * n), *b = numbers(n * n);
@@ -142,6 +153,8 @@ int main(int argc, char **argv) {
   gathered(3 + argc, n, rows, a, b);
   gathered(3 + argc, n, rows, a, a);
   show(a, 8 * n * n);
+  picks(n - 2, argc, n, n - 1, a, b, a + n * n - n);
+  picks(n - 2, argc - 1, n, n - 1, a, b, a + n * n - n);
   ranges(n, a, b);
   mixedSizes(n, (char *)a);
   struct Image image = {n, n, (uint8_t *)b};

@@ -80,6 +80,22 @@ KERNEL double stopsAt(long n, long last, double *a) {
   return total;
 }
 
+// LLVM steps the outer counter in each arm of the inner loop's guard.
+// RAN: :[[@LINE+3]]: 1 of 1
+KERNEL double stopsEarly(int n, int m, int stride, int last, double *a) {
+  double sum = 0;
+  for (int i = 0; i < m; i++) {
+    if (i >= last)
+      return sum + i;
+    for (int j = i; j < n; j++) {
+      if (j > 1 && a[i * stride + i + 1] != 0)
+        sum = a[j * stride + i];
+      a[j * stride + j] += (i + 1) * 0.01;
+    }
+  }
+  return sum;
+}
+
 // REMARK: :[[@LINE+5]]:{{.*}}a check on data may throw or end the program
 KERNEL void positive(int n, double *a) {
   for (int i = 0; i < n; i++)
@@ -119,6 +135,7 @@ int main(int argc, char **argv) {
   printf("%a\n", stopsAt(n, 4, x));
   printf("%a\n", stopsAt(n, n - 1, x));
   printf("%a\n", stopsAt(n, n, x));
+  printf("%a\n", stopsEarly(n - 2, n - 1, n, n - 4, x));
   positive(n, x);
   show(x, 8 * n * n);
 }

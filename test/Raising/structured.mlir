@@ -2,6 +2,7 @@
 // RUN: cp %s %t.mlir && %same_bits | FileCheck %s --check-prefix=RAN
 
 !matrix = memref<?x?xi64, strided<[?, 1], offset: ?>>
+!square = memref<12x12xi64>
 
 // CHECK-LABEL: @affine(
 // CHECK:     scop.region -> i64
@@ -78,12 +79,38 @@ func.func @while(%n: index, %a: !matrix) {
 // CHECK:     scop.stmt "{{.*}}[i0, i1, i2]
 // CHECK:     } else {
 // CHECK-NEXT:  linalg.matmul
-// RAN: 1 of 2
+// RAN: 2 of 3
 func.func @linalg(%a: !matrix, %c: !matrix) {
   linalg.matmul ins(%a, %a : !matrix, !matrix) outs(%c : !matrix)
   return
 }
 
+// CHECK-LABEL: @steps(
+// CHECK:     scop.stmt "{{.*}}S0[i0, i1, i2]
+// CHECK:     scop.stmt "{{.*}}S1[i0, i1]
+// CHECK:     } else {
+// CHECK:       memref.copy
+// CHECK:       cf.assert
+// RAN: 1 of 1
+func.func @steps(%n: index, %step: index, %a: !square, %b: !square, %c: !square) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %rows = arith.constant 1000 : index
+  scf.for %t = %c0 to %n step %c1 {
+    memref.copy %a, %c : !square to !square
+    scf.for %i = %c0 to %n step %step {
+      %isInside = arith.cmpi ult, %t, %rows : index
+      cf.assert %isInside, "no such row"
+      %x = memref.load %b[%i, %t] : !square
+      %old = memref.load %c[%t, %c0] : !square
+      %y = arith.addi %x, %old : i64
+      memref.store %y, %a[%t, %c1] : !square
+    }
+  }
+  return
+}
+
+memref.global @fives : !square = dense<5>
 memref.global @storage : memref<24x12xi64> = dense<3>
 llvm.mlir.global constant @format("%llx %llx\0A\00")
 llvm.func @printf(!llvm.ptr, ...) -> i32
@@ -100,6 +127,12 @@ func.func @main() -> i32 {
   %first = call @affine(%n, %x) : (index, !matrix) -> i64
   call @linalg(%x, %y) : (!matrix, !matrix) -> ()
   call @linalg(%y, %y) : (!matrix, !matrix) -> ()
+  %five = arith.constant 5 : index
+  %whole = memref.reinterpret_cast %all to offset: [0], sizes: [12, 12], strides: [12, 1] : memref<24x12xi64> to !square
+  %other = memref.get_global @fives : !square
+  %spare = memref.alloca() : !square
+  call @steps(%n, %five, %whole, %other, %spare) : (index, index, !square, !square, !square) -> ()
+  call @linalg(%x, %y) : (!matrix, !matrix) -> ()
   %second = call @parallel(%n, %y) : (index, !matrix) -> i64
   %text = llvm.mlir.addressof @format : !llvm.ptr
   %count = llvm.call @printf(%text, %first, %second) vararg(!llvm.func<i32 (ptr, ...)>) : (!llvm.ptr, i64, i64) -> i32
