@@ -42,8 +42,11 @@ class Footprint:
                 low = max(_bounds(statement.lower, ranges)[0], 0)
                 high = min(_bounds(upper, ranges)[1] for upper in statement.uppers) - 1
                 if low <= high:
+                    spans = (_bounds(end - statement.lower, ranges)[1] for end in statement.uppers)
+                    step = 1 if statement.step_source else statement.step
+                    trips = max(min(high - low + 1, *spans), 0) // step + 1
                     inside = ranges | {statement.counter: (low, high)}
-                    self.add_block(statement.body, inside, runs * (high - low + 1))
+                    self.add_block(statement.body, inside, runs * trips)
             elif isinstance(statement, If):
                 self._add_elements(statement.condition, ranges)
                 self._add_branches(statement, ranges, runs)

@@ -70,6 +70,8 @@ class Expressions:
         self.palette = rng.choice(_PALETTES)
         # How often a regular shape is disturbed. Without some calm, nothing would vectorize.
         self.noise = rng.choice((0.0, 0.03, 0.1, 0.25))
+        # How often a subscript is the sum of two counters, as in a filter.
+        self._windows = rng.choice((0.0, 0.0, 0.0, 0.3))
         self._layouts = layouts
         self._written: list[Array] = []
         # Two matrices of the main type, and an array of the last, so every type has one to read.
@@ -195,6 +197,8 @@ class Expressions:
 
     def _subscript(self, loop: Loop, scope: Scope) -> Affine | Divided | Expression:
         counter = Affine.of(loop.counter)
+        if self.rng.random() < self._windows:
+            return counter + Affine.of(self.rng.choice(scope.loops).counter)
         if not self.is_disturbed():
             return counter
         choices: list[Affine | Divided | Expression] = [

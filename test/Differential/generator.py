@@ -29,6 +29,7 @@ from program import (
     convert,
     is_float,
 )
+from tables import Table
 
 _STYLES = {
     "c": ("int", "int", "long", "unsigned", "size_t"),
@@ -94,10 +95,39 @@ class _Nests:
             self._guarded_update: 2,
             self._search: 2,
             self._stencil: 3,
+            self._table: 3,
             self._factorization: 4,
             self._free: 4,
         }
-        return self._rng.choices(list(weights), list(weights.values()))[0](scope)
+        nest = self._rng.choices(list(weights), list(weights.values()))[0](scope)
+        return self._blocked(nest) if self._rng.random() < 0.08 else nest
+
+    def _blocked(self, nest: Block) -> Block:
+        """Tile the outer loops as if by hand, whether or not that keeps the meaning."""
+        blocks: tuple[Loop, ...] = ()
+        points: tuple[Loop, ...] = ()
+        size = self._rng.choice((4, 32))
+        while len(nest) == 1 and isinstance(loop := nest[0], Loop) and len(blocks) < 3:
+            upper = loop.uppers[0]
+            is_plain = loop == Loop(loop.counter, Affine(), (upper,), body=loop.body)
+            if not is_plain or any(name not in PARAMETERS for name, _ in upper.terms):
+                break
+            blocks += (replace(self._counting(Affine(), upper), step=size),)
+            start = Affine.of(blocks[-1].counter)
+            points += (replace(loop, lower=start, uppers=(upper, start + size)),)
+            nest = list(loop.body)
+        return _nest(blocks + points, nest)
+
+    def _table(self, scope: Scope) -> Block:
+        sizes = (Affine.of(self._rng.choice(self._sizes)) for _ in range(2))
+        row, column = (self._counting(Affine((), 1), size) for size in sizes)
+        table = Table(self._rng, self._values, row, column)
+        if not table.fits():
+            return self._stencil(scope)
+        diagonal, above = self.new_scalar(table.type), self.new_scalar(table.type)
+        first, *rest = table.fill_cell(diagonal, above)
+        cell = [first, *self._disturbed(rest, scope.inside(row, column).knowing(above))]
+        return _nest((row,), table.start_row(diagonal) + _nest((column,), cell) + table.end_row())
 
     def _reduction(self, scope: Scope) -> Block:
         """Accumulate into scalars, then store them: products, filters, distances."""
@@ -120,6 +150,8 @@ class _Nests:
             )
             result = rng.choice((total, total, values.combine(values.damped(total), old)))
             after += self._disturbed([self._store(target, result)], scope.knowing(total))
+        if target.array.rank == 2 and rng.random() < 0.15:
+            after.append(Assign(Element(target.array, target.subscripts[::-1]), target))
         sums = _nest(inner, during)
         if rng.random() < 0.08:
             sums = [If(values.comparison(scope), tuple(sums))]
