@@ -126,10 +126,14 @@ REAL(terms_of_one_sum) {
 }
 
 // The start of each sum is read before its row, and used after it.
-KERNEL(start_spans_row, uint64_t, Bytes) {
-  UP(t, 0, n) UP(i, 0, t + 1) {
-    uint64_t sum = b[0];
-    UP(k, 0, i) sum -= b[k] * B(a[k] & 7, 0);
-    b[i] ^= sum;
-  }
+__attribute__((noinline)) void span_rows(unsigned n, unsigned m, uint64_t a[][m], unsigned width,
+                                         uint64_t b[][width]) {
+  for (unsigned t = 0; t < n; t++)
+    for (unsigned i = 0; i < t + 1; i++) {
+      uint64_t sum = b[0][0];
+      for (unsigned k = 0; k < i; k++)
+        sum -= b[0][k] * b[a[k][0] & 7][0];
+      b[0][i] ^= sum;
+    }
 }
+KERNEL(start_spans_row, uint64_t, Bytes) { span_rows(n, m, (void *)a, n + 5, (void *)b); }
