@@ -17,6 +17,14 @@ using namespace mlir;
 using namespace mlir::scop;
 using Copies = SmallVector<Copy, 1>;
 
+/// The most loops that are nested in `node`.
+static unsigned countLoops(const Node &node) {
+  unsigned inner = 0;
+  for (const Node &child : node.children)
+    inner = std::max(inner, countLoops(child));
+  return inner + (node.kind == Node::Kind::Loop);
+}
+
 namespace {
 /// One of the loops that together cover the range of a node.
 struct Phase {
@@ -33,7 +41,8 @@ struct Phase {
 class LoopEmitter {
 public:
   explicit LoopEmitter(Lowering &lowering)
-      : lowering(lowering), emitter(lowering.emitter) {}
+      : lowering(lowering), emitter(lowering.emitter),
+        depth(countLoops(lowering.program.root)) {}
 
   void emit(const Node &node, Copies &copies);
 
@@ -58,6 +67,8 @@ private:
 
   Lowering &lowering;
   Emitter &emitter;
+  /// Of the deepest loop.
+  unsigned depth;
   /// Whether the code being emitted is for the edge of a tile.
   bool inEdge = false;
 };
@@ -226,7 +237,7 @@ void LoopEmitter::emitRanges(const Node &loop, Copies &copies,
 
   int64_t width = int64_t(lanes) * loop.marks.copies;
   unsigned columns = 1;
-  if (width == 1 && readsAlongRows(lowering, loop, copies.front()) &&
+  if (width == 1 && walksAlongRows(lowering, loop, copies.front()) &&
       llvm::none_of(copies, [](const Copy &copy) { return copy.mask.active; }))
     width = columns = transposedColumns;
   if (width == 1 && !endsRagged)
@@ -313,10 +324,11 @@ void LoopEmitter::emitPhase(const Node &loop, Copies &copies,
   setCarried(loop, copies, op.getResults());
 }
 
-/// Keeps LLVM from unrolling what is already a register tile, or only its edge.
+/// Keeps LLVM from unrolling what is already a register tile, or only its edge,
+/// or runs far less often than the deepest loops.
 void LoopEmitter::annotate(scf::ForOp loop, const Node &node,
                            bool isReplicated) {
-  if (!inEdge && !isReplicated)
+  if (!inEdge && !isReplicated && node.depth + 2 >= depth)
     return;
   Index trips = Index(loop.getUpperBound()) - Index(loop.getLowerBound());
   constexpr int64_t fewTrips = 8;

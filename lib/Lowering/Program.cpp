@@ -21,6 +21,7 @@ private:
   void findSmallSizes(RequireVolumeOp check);
   Box getBufferBox(BufferOp buffer);
   int64_t getOffsetFromWrite(AccessOp read);
+  bool mayBeBatched(AccessOp access);
   Subscripts getSubscripts(AccessOp access);
   Node convert(const isl::ast_node &ast);
   Node convertLoop(const isl::ast_node &ast);
@@ -28,6 +29,7 @@ private:
   void convertSchedule();
   bool isTorn(const Node &node);
   void prepareThreads(Node &node);
+  void findBatches(const Node &node, bool isInVector);
 
   Model &model;
   ExprBuilder exprs;
@@ -140,6 +142,7 @@ FailureOr<Program> ProgramBuilder::build() {
     convertSchedule();
   }
   prepareThreads(program.root);
+  findBatches(program.root, false);
   if (model.hasFailed() || exprs.hasOverflowed())
     return failure();
   return std::move(program);
@@ -242,6 +245,39 @@ int64_t ProgramBuilder::getOffsetFromWrite(AccessOp read) {
       return *least;
   }
   return 0;
+}
+
+bool ProgramBuilder::mayBeBatched(AccessOp access) {
+  StmtOp statement = access.getStatement();
+  unsigned depth = model.getCommonDepth(statement, statement);
+  auto inLoop = llvm::filter_to_vector(
+      getAccesses(model, access.getStorage()), [&](AccessOp other) {
+        return model.getCommonDepth(other.getStatement(), statement) == depth;
+      });
+  auto getOuter = [&](AccessOp each) {
+    return sliceRange(model.getCounters(each.getStatement()), 0, depth - 1);
+  };
+  for (AccessOp write : inLoop)
+    for (AccessOp other : inLoop)
+      if (write.isWrite() && !getConflicts(model, write, other)
+                                  .is_disjoint(getOuter(write).apply_range(
+                                      getOuter(other).reverse()))
+                                  .is_true())
+        return false;
+  return true;
+}
+
+void ProgramBuilder::findBatches(const Node &node, bool isInVector) {
+  for (const Node &child : node.children)
+    findBatches(child, isInVector || node.marks.lanes > 1);
+  if (!isInVector || node.kind != Node::Kind::Loop || node.marks.any())
+    return;
+  for (const Node &call : node.getCalls())
+    for (AccessOp access : StmtOp(call.statement).getAccesses())
+      if (!isa<ScalarOp>(access.getStorage()) &&
+          model.getCommonDepth(call.statement, call.statement) ==
+              node.depth + 1)
+        program.subscripts[access].mayBeBatched = mayBeBatched(access);
 }
 
 Subscripts ProgramBuilder::getSubscripts(AccessOp access) {

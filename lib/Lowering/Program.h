@@ -44,6 +44,9 @@ struct Subscripts {
   /// For a read of a buffer that its innermost loop also writes: how far its
   /// last subscript is from that of the write.
   int64_t offsetFromWrite = 0;
+  /// Whether its innermost loop could read the storage earlier and write it
+  /// later: no iteration there reads or writes what an earlier access wrote.
+  bool mayBeBatched = false;
   /// For a computed address, the coordinates along which it seems contiguous.
   SmallVector<unsigned> contiguousDims;
 };

@@ -74,21 +74,28 @@ void CopyEmitter::emitAccess(AccessOp access, const Mask &outer) {
     address = locate(emitter, layout, indices, mask);
   }
 
+  int64_t step = copy.unrolled ? getStepAlongRows(lowering, *copy.unrolled,
+                                                  call, access, copy)
+                               : 0;
   if (access.isWrite()) {
     ++writes[storage];
-    return store(emitter, layout, address, lookup(access.getValue()), mask);
+    if (step == 0)
+      return store(emitter, layout, address, lookup(access.getValue()), mask);
+    SmallVector<Value> &columns = copy.pending[access];
+    columns.push_back(emitter.broadcast(lookup(access.getValue())));
+    if (columns.size() == transposedColumns)
+      storeBlock(emitter, layout, address, step, std::exchange(columns, {}));
+    return;
   }
   Type type = access.getValue().getType();
-  if (copy.unrolled &&
-      walksAlongRows(lowering, *copy.unrolled, call, access, copy)) {
+  if (step != 0) {
     // The first of the iterations loads the block, and the others find it.
     Value &start = copy.blocks[access];
     if (copy.column == 0)
       start = address.pointer;
     return values.map(
         access.getValue(),
-        loadColumn(emitter, layout, address, type, transposedColumns,
-                   copy.column,
+        loadColumn(emitter, layout, address, type, step, copy.column,
                    Emitter::makeKey<LLVM::LoadOp>(
                        start, emitter.materialize(address.laneBytes), type)));
   }

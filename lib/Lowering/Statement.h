@@ -42,6 +42,9 @@ struct Copy {
   unsigned column = 0;
   /// Where each read was in the first of them.
   DenseMap<Operation *, Value> blocks = DenseMap<Operation *, Value>();
+  /// What each write has held back since.
+  DenseMap<Operation *, SmallVector<Value>> pending =
+      DenseMap<Operation *, SmallVector<Value>>();
   /// The same for copies that differ only in their vector of lanes.
   unsigned row = 0;
 

@@ -1,6 +1,7 @@
 #include "Transpose.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::scop;
@@ -42,21 +43,23 @@ static unsigned getLaneDepth(const Copy &copy) {
          copy.bindings.counters.begin();
 }
 
-bool scop::walksAlongRows(Lowering &lowering, const Node &loop,
-                          const Node &call, AccessOp read, const Copy &copy) {
-  if (read.isWrite() || !read.isCertain() || isa<ScalarOp>(read.getStorage()))
-    return false;
-  const Subscripts &subscripts = lowering.program.subscripts.at(read);
-  const Layout &layout = lowering.layouts.at(read.getStorage());
-  Type type = read.getValue().getType();
-  int64_t size = getByteSize(read, type);
+int64_t scop::getStepAlongRows(Lowering &lowering, const Node &loop,
+                               const Node &call, AccessOp access,
+                               const Copy &copy) {
+  if (!access.isCertain() || isa<ScalarOp>(access.getStorage()))
+    return 0;
+  const Subscripts &subscripts = lowering.program.subscripts.at(access);
+  const Layout &layout = lowering.layouts.at(access.getStorage());
+  Type type = access.getValue().getType();
+  int64_t size = getByteSize(access, type);
   bool isWritten =
-      llvm::any_of(read.getHandle().getUsers(), [&](Operation *user) {
+      llvm::any_of(access.getHandle().getUsers(), [&](Operation *user) {
         return isa<WriteOp>(user) &&
                loop.statements.contains(user->getParentOfType<StmtOp>());
       });
-  if (subscripts.condition || isWritten || !type.isIntOrFloat())
-    return false;
+  if (subscripts.condition || (isWritten && !subscripts.mayBeBatched) ||
+      !type.isIntOrFloat())
+    return 0;
 
   Index along, across;
   for (auto [dim, subscript] : llvm::enumerate(subscripts.values)) {
@@ -64,24 +67,26 @@ bool scop::walksAlongRows(Lowering &lowering, const Node &loop,
     std::optional<int64_t> lane =
         getSlope(subscript, getLaneDepth(copy), call.exprs);
     if (!step || !lane || (dim == 0 && layout.hasRows && *step != 0))
-      return false;
+      return 0;
     along = along + layout.strides[dim] * *step;
     across = across + layout.strides[dim] *
                           (dim == 0 && layout.hasRows ? *lane << 20 : *lane);
   }
-  return along == Index(size) &&
-         (!across.isConstant() ||
-          std::abs(across.constant) > maxShuffledStride * size);
+  bool isApart = !across.isConstant() ||
+                 std::abs(across.constant) > maxShuffledStride * size;
+  return isApart && along.isConstant() && std::abs(along.constant) == size
+             ? along.constant
+             : 0;
 }
 
-bool scop::readsAlongRows(Lowering &lowering, const Node &loop,
+bool scop::walksAlongRows(Lowering &lowering, const Node &loop,
                           const Copy &copy) {
   if (lowering.emitter.lanes < transposedColumns || loop.step != 1)
     return false;
   return llvm::any_of(loop.getCalls(), [&](const Node &call) {
     return llvm::any_of(
         StmtOp(call.statement).getAccesses(), [&](AccessOp access) {
-          return walksAlongRows(lowering, loop, call, access, copy);
+          return getStepAlongRows(lowering, loop, call, access, copy) != 0;
         });
   });
 }
@@ -96,26 +101,14 @@ static Value concatenate(Emitter &emitter, ArrayRef<Value> parts) {
                                    llvm::to_vector(llvm::seq(2 * length)));
 }
 
-/// Vector `r` starts with the rows `r`, `r + width`, ... side by side, so that
-/// each square is turned within its own segment: the cheapest shuffles there
-/// are.
-static SmallVector<Value> loadBlock(Emitter &emitter, const Layout &layout,
-                                    const Address &address, Type type,
-                                    unsigned width) {
-  SmallVector<Value> vectors;
-  for (unsigned first = 0; first < width; ++first) {
-    SmallVector<Value> rows;
-    for (unsigned lane = first; lane < emitter.lanes; lane += width) {
-      Value row = offsetPointer(emitter, emitter.getLane(address.pointer, lane),
-                                address.laneBytes * lane);
-      rows.push_back(
-          load(emitter, layout, {row, 0}, VectorType::get(width, type), {}));
-    }
-    vectors.push_back(concatenate(emitter, rows));
-  }
-
+/// Turns each square of `vectors` that lies in one segment of them all: the
+/// cheapest shuffles there are. Vector `r` then has the rows `r`, `r + width`,
+/// ... side by side in place of column `r`, or the other way round.
+static SmallVector<Value> turnSquares(Emitter &emitter,
+                                      SmallVector<Value> vectors) {
   // Interleaving the first half of the vectors with the second, log2(width)
   // times over, is a transposition.
+  unsigned width = vectors.size();
   auto interleave = [&](Value a, Value b, unsigned start) -> Value {
     SmallVector<int64_t> order;
     for (unsigned lane = 0; lane < emitter.lanes; ++lane)
@@ -133,8 +126,56 @@ static SmallVector<Value> loadBlock(Emitter &emitter, const Layout &layout,
   return vectors;
 }
 
+/// Where the block of `address` starts in the row of `lane`.
+static Address getRow(Emitter &emitter, const Address &address, unsigned lane,
+                      int64_t bytes) {
+  return {offsetPointer(emitter, emitter.getLane(address.pointer, lane),
+                        address.laneBytes * lane + bytes),
+          0};
+}
+
+static SmallVector<Value> loadBlock(Emitter &emitter, const Layout &layout,
+                                    const Address &address, Type type,
+                                    int64_t step) {
+  constexpr unsigned width = transposedColumns;
+  SmallVector<Value> vectors;
+  for (unsigned first = 0; first < width; ++first) {
+    SmallVector<Value> rows;
+    for (unsigned lane = first; lane < emitter.lanes; lane += width)
+      rows.push_back(load(emitter, layout,
+                          getRow(emitter, address, lane,
+                                 std::min<int64_t>(step, 0) * (width - 1)),
+                          VectorType::get(width, type), {}));
+    vectors.push_back(concatenate(emitter, rows));
+  }
+  vectors = turnSquares(emitter, vectors);
+  if (step < 0)
+    std::reverse(vectors.begin(), vectors.end());
+  return vectors;
+}
+
+void scop::storeBlock(Emitter &emitter, const Layout &layout,
+                      const Address &last, int64_t step,
+                      SmallVector<Value> columns) {
+  constexpr int64_t width = transposedColumns;
+  if (step < 0)
+    std::reverse(columns.begin(), columns.end());
+  SmallVector<Value> vectors = turnSquares(emitter, columns);
+  for (int64_t lane = 0; lane < emitter.lanes; ++lane) {
+    Address row =
+        getRow(emitter, last, lane, -std::max<int64_t>(step, 0) * (width - 1));
+    Value vector = vectors[lane % width];
+    int64_t start = lane - lane % width;
+    Value segment = vector::ShuffleOp::create(
+        emitter, vector, vector,
+        llvm::to_vector(llvm::seq(start, start + width)));
+    llvm::SaveAndRestore oneLane(emitter.lanes, 1u);
+    store(emitter, layout, row, segment, {});
+  }
+}
+
 Value scop::loadColumn(Emitter &emitter, const Layout &layout,
-                       const Address &address, Type type, unsigned width,
+                       const Address &address, Type type, int64_t step,
                        unsigned column, Emitter::Key key) {
   auto getKey = [&](unsigned index) {
     Emitter::Key own = key;
@@ -143,7 +184,7 @@ Value scop::loadColumn(Emitter &emitter, const Layout &layout,
   };
   return emitter.reuse(getKey(column), [&] {
     SmallVector<Value> columns =
-        loadBlock(emitter, layout, address, type, width);
+        loadBlock(emitter, layout, address, type, step);
     for (auto [index, value] : llvm::enumerate(columns))
       emitter.reuse(getKey(index), [&] { return value; });
     return columns[column];

@@ -1,4 +1,5 @@
-// Loads a block of rows with vector loads, and turns it in registers.
+// Moves blocks of rows with vector loads and stores, and turns them in
+// registers.
 
 #ifndef SCOP_LOWERING_TRANSPOSE_H
 #define SCOP_LOWERING_TRANSPOSE_H
@@ -7,19 +8,20 @@
 
 namespace mlir::scop {
 
-/// Whether each iteration of `loop` makes `read` take the next element of a row
-/// that the loop does not write, in a different row for each lane.
-bool walksAlongRows(Lowering &lowering, const Node &loop, const Node &call,
-                    AccessOp read, const Copy &copy);
+/// If the lanes of `access` lie in different rows, and `loop` walks along them
+/// in a way that allows blocks: the bytes of a step. Otherwise zero.
+int64_t getStepAlongRows(Lowering &lowering, const Node &loop, const Node &call,
+                         AccessOp access, const Copy &copy);
+/// Whether an innermost loop has such an access.
+bool walksAlongRows(Lowering &lowering, const Node &loop, const Copy &copy);
 
-/// Whether some read in `loop` does, so that unrolling it lets a block be
-/// loaded.
-bool readsAlongRows(Lowering &lowering, const Node &loop, const Copy &copy);
-
-/// Element `column` of the `width` adjacent elements at each lane's address.
-/// All of them must be safe to read. Calls with the same `key` share one block.
+/// What the lanes read in iteration `column` of a block. The first to ask loads
+/// the block from `address`; the others find it by `key`.
 Value loadColumn(Emitter &emitter, const Layout &layout, const Address &address,
-                 Type type, unsigned width, unsigned column, Emitter::Key key);
+                 Type type, int64_t step, unsigned column, Emitter::Key key);
+/// Stores what the iterations of a block wrote, the last of them to `last`.
+void storeBlock(Emitter &emitter, const Layout &layout, const Address &last,
+                int64_t step, SmallVector<Value> columns);
 
 } // namespace mlir::scop
 

@@ -82,6 +82,17 @@ static bool isPackRoot(const Plan &leaf, unsigned task) {
   });
 }
 
+/// Whether a read gets its value in a register from an earlier iteration.
+static bool isCarried(const Plan &leaf, int walk, int innerDim) {
+  const Workload &work = *leaf.item->work;
+  return walk >= 0 && leaf.item->steps.back().loop.dim == innerDim &&
+         work.walks[walk].mayBeBatched &&
+         llvm::any_of(work.recurrences, [&](const Recurrence &recurrence) {
+           return recurrence.walk == walk && !recurrence.accumulates &&
+                  (recurrence.dims & dimBit(innerDim));
+         });
+}
+
 /// How often the code under `depth` loops runs.
 double Estimator::getRuns(const Item &item, unsigned depth) const {
   double runs = 1;
@@ -118,7 +129,8 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
       if (task.kind == Kind::Load && dim != tile.vectorDim &&
           (work.walks[task.walk].repeats & task.dims & dimBit(dim)))
         count /= copies;
-    if (!(task.dims & dimBit(innerDim)))
+    if (!(task.dims & dimBit(innerDim)) ||
+        (tileDims && isCarried(leaf, task.walk, innerDim)))
       count /= innerTrips;
     if (isPacked(leaf, index)) {
       demand.loads += isPackRoot(leaf, index) ? count * width : 0;
@@ -189,7 +201,8 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
     // they are apart. LLVM has already turned that into registers in the
     // original.
     double detour = 0;
-    if (recurrence.walk >= 0 && !recurrence.accumulates && tileDims)
+    if (recurrence.walk >= 0 && !recurrence.accumulates && tileDims &&
+        !isCarried(leaf, recurrence.walk, innerDim))
       detour = tile.lanes > 1 &&
                        !work.walks[recurrence.walk].isContiguous(tile.vectorDim)
                    ? 24

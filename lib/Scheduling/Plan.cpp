@@ -199,4 +199,5 @@ void scop::applyPlans(Model &model, ArrayRef<Plan> plans,
     }
   }
   promoteAccumulators(model);
+  carryValues(model);
 }

@@ -14,6 +14,8 @@ static constexpr double minChainCycles = 512;
 static constexpr int64_t maxLag = 4;
 /// A vector that straddles two recent stores waits until they reach the cache.
 static constexpr double storeWaitCycles = 14;
+/// The bounds of a front, and its share of the tile's edges.
+static constexpr double frontCycles = 20;
 /// Several vectors of rows hide that wait.
 static constexpr unsigned vectors = 4;
 /// The part of a table that is transposed at once.
@@ -136,7 +138,7 @@ LogicalResult Wavefront::skew() {
 
 /// Strips of `rows`, the fronts across each, and the rows of a front jammed. If
 /// `isolates`, the fronts that meet every row get a loop of their own, in which
-/// nothing but the addresses changes.
+/// nothing but the addresses changes; without such a loop there is no plan.
 std::vector<Plan> Wavefront::nestFronts(unsigned rows, bool isolates) const {
   std::vector<Item> items = skewed;
   int64_t origin = problem.getOrigin(row);
@@ -189,7 +191,7 @@ std::vector<Plan> Wavefront::nestFronts(unsigned rows, bool isolates) const {
   isl::set before = full.apply(earlier).subtract(full).coalesce();
   if (countOf(full.n_basic_set()) != 1 ||
       !before.is_disjoint(full.apply(earlier.reverse())).is_true())
-    return wrapInLoop(nest({}, rows));
+    return {};
 
   std::vector<Plan> phases = nest(before, 1);
   llvm::append_range(phases, nest(full, rows));
@@ -198,7 +200,22 @@ std::vector<Plan> Wavefront::nestFronts(unsigned rows, bool isolates) const {
   return wrapInLoop(std::move(phases));
 }
 
+/// Whether each row sums into an element of an array that it also walks along.
+/// Such a sum cannot stay in a register.
+static bool sumsInMemory(const Workload &work) {
+  for (const Recurrence &recurrence : work.recurrences)
+    for (Walk walk : work.walks)
+      if (Walk sum = work.walks[std::max(recurrence.walk, 0)];
+          recurrence.walk >= 0 && recurrence.accumulates &&
+          walk.access.getHandle() == sum.access.getHandle() &&
+          walk.dims != sum.dims)
+        return true;
+  return false;
+}
+
 Sequence Wavefront::jamRows() {
+  if (sumsInMemory(*skewed[lead].work))
+    return {};
   Sequence best;
   unsigned bestRows = 0;
   for (unsigned rows : {2, 4, 8})
@@ -215,6 +232,8 @@ Sequence Wavefront::jamRows() {
     for (const Recurrence &recurrence : item.work->recurrences)
       latency = std::max(latency, recurrence.latency);
   best.minExtent = minChainCycles / latency;
+  if (best.plans.empty() || skewed[lead].getTrips(front) < best.minExtent)
+    return {};
   best.techniques = {"skewed", "jammed"};
   return best;
 }
@@ -249,11 +268,13 @@ Sequence Wavefront::vectorizeRows() {
   Workload &leading =
       problem.setting
           ->workloads[problem.setting->workloads.size() - items.size() + lead];
-  leading.recurrences = {{dimBit(items[lead].loops.back().dim), latency}};
+  leading.recurrences = {
+      {dimBit(items[lead].loops.back().dim), latency + frontCycles}};
 
   const Target &target = problem.setting->target;
   unsigned rows = getWavefrontRows(target, bits), lanes = rows / vectors;
-  if (lanes < transposedColumns || problem.items[lead].getTrips(row) < rows)
+  if (lanes < transposedColumns || problem.items[lead].getTrips(row) < rows ||
+      skewed[lead].getTrips(front) < 2 * lag * rows)
     return {};
   int64_t origin = problem.getOrigin(row);
   int64_t fronts = std::max<int64_t>(tileBytes * 8 / bits / rows, 2 * rows);

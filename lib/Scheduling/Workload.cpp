@@ -296,6 +296,12 @@ Workload::Workload(Model &model, StmtOp statement) : statement(statement) {
 
   findRecurrences(*this, getDescending(model, statement));
   findRepeats(*this);
+  for (Walk &walk : walks)
+    walk.mayBeBatched =
+        walk.isReadOnly || llvm::all_of(walks, [&](Walk &other) {
+          return other.access.getHandle() != walk.access.getHandle() ||
+                 (other.access.isCertain() && other.factors == walk.factors);
+        });
   for (Task &task : tasks)
     if (task.isData &&
         (task.op->getNumResults() == 0 ||

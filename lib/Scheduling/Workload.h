@@ -31,10 +31,13 @@ struct Walk {
   Dims repeats = 0;
   /// Whether its statement only reads the storage.
   bool isReadOnly = false;
+  /// Whether it does, or all that it reads of its own writes can stay in
+  /// registers.
+  bool mayBeBatched = false;
 
-  /// Whether steps along `dim` can be loaded ahead as one vector.
+  /// Whether steps along `dim` can be loaded or stored as one vector.
   bool isStreamed(int dim) const {
-    return isReadOnly && !factors.empty() && getStride(dim) == elementBytes;
+    return mayBeBatched && !factors.empty() && isContiguous(dim);
   }
   /// Whether it walks a table whose rows lie across the lanes.
   bool isTransposable(int laneDim, int innerDim) const {

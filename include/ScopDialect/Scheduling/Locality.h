@@ -26,6 +26,10 @@ LogicalResult packValues(Model &model, ArrayRef<Value> values, unsigned depth,
 void transposeTiles(Model &model, ArrayRef<StmtOp> statements,
                     const Target &target);
 
+/// Within marked loops, passes in a scalar each element that one iteration of
+/// an inner loop writes and the next ones read.
+void carryValues(Model &model);
+
 /// Keeps in a scalar each array element that an unmarked loop uses again and
 /// again, loading it before the loop and storing it after.
 void promoteAccumulators(Model &model);
