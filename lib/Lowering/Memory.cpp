@@ -309,8 +309,21 @@ tryAsRun(Emitter &emitter, const Address &address, Type type, const Mask &mask,
   return emitter.when(isScattered, adjacent, [&] { return transfer(address); });
 }
 
+/// `type` with other elements.
+static Type withElements(Type type, Type element) {
+  auto vector = dyn_cast<VectorType>(type);
+  return vector ? vector.clone(element) : element;
+}
+
 Value scop::load(Emitter &emitter, const Layout &layout, const Address &address,
                  Type type, const Mask &mask) {
+  // LLVM's memory ops know no `index`.
+  if (Type element = getElementTypeOrSelf(type); element.isIndex()) {
+    Value bits = load(emitter, layout, address,
+                      withElements(type, emitter.getI64Type()), mask);
+    return emitter.pure<arith::IndexCastOp>(
+        withElements(bits.getType(), element), bits);
+  }
   if (!address.seemsContiguous)
     return Transfer(emitter, layout, address, type, mask).load();
   Value undefined = emitter.getUndefined(emitter.getVectorType(type));
@@ -323,6 +336,9 @@ Value scop::load(Emitter &emitter, const Layout &layout, const Address &address,
 
 void scop::store(Emitter &emitter, const Layout &layout, const Address &address,
                  Value value, const Mask &mask) {
+  if (getElementTypeOrSelf(value).isIndex())
+    value = emitter.pure<arith::IndexCastOp>(
+        withElements(value.getType(), emitter.getI64Type()), value);
   Type type = emitter.lanes > 1 ? getElementTypeOrSelf(value) : value.getType();
   tryAsRun(emitter, address, type, mask, {}, [&](const Address &where) {
     Transfer(emitter, layout, where, type, mask).store(value);
