@@ -94,6 +94,9 @@ bool scop::fitsInLanes(Block &block) {
 
 bool scop::worksOnVectors(Operation *op) {
   using namespace LLVM;
+  // LLVM's takes one exponent for all lanes.
+  if (op->getName().getStringRef() == "math.fpowi")
+    return false;
   return OpTrait::hasElementwiseMappableTraits(op) ||
          isa<AddOp, SubOp, MulOp, SDivOp, UDivOp, SRemOp, URemOp, AndOp, OrOp,
              XOrOp, ShlOp, LShrOp, AShrOp, FAddOp, FSubOp, FMulOp, FDivOp,
