@@ -48,6 +48,26 @@ static bool variesWithin(Model &model, AccessOp store, unsigned depth) {
               .is_true();
 }
 
+/// The loops around both a store and a write of the scalar.
+static unsigned getSharedDepth(Model &model, ScalarOp scalar,
+                               ArrayRef<AccessOp> stores) {
+  unsigned shared = 0;
+  for (AccessOp write : getWrites(model, scalar))
+    for (AccessOp store : stores)
+      shared = std::max(shared, model.getCommonDepth(store.getStatement(),
+                                                     write.getStatement()));
+  return shared;
+}
+
+/// Whether one iteration of the outer `depth` loops has several independent
+/// values in `scalar`, which a single element would tie together.
+static bool isPrivateWithin(Model &model, ScalarOp scalar, unsigned depth) {
+  SmallVector<AccessOp> accesses = getAccesses(model, scalar);
+  return model.getCommonDepth(accesses.front().getStatement(),
+                              accesses.back().getStatement()) > depth &&
+         getPrivateDepth(model, scalar) > depth;
+}
+
 namespace {
 class Mapper {
 public:
@@ -110,12 +130,7 @@ Mapper::mapOnto(ScalarOp scalar, ArrayRef<AccessOp> stores, StorageOp target) {
     return Conflict{
         formatv("{0} holds values of another type", target.getName())};
 
-  // The loops around both a store and a write of the scalar.
-  unsigned shared = 0;
-  for (AccessOp store : stores)
-    for (AccessOp write : writes)
-      shared = std::max(shared, model.getCommonDepth(store.getStatement(),
-                                                     write.getStatement()));
+  unsigned shared = getSharedDepth(model, scalar, stores);
   // The first element of a row would be accessed unlike the rest.
   if (llvm::all_of(stores, [&](AccessOp store) {
         return variesWithin(model, store, shared);
@@ -123,11 +138,7 @@ Mapper::mapOnto(ScalarOp scalar, ArrayRef<AccessOp> stores, StorageOp target) {
     return Conflict{
         formatv("it feeds many elements of {0}, and belongs to none",
                 target.getName())};
-  // One element for values that were private would tie their iterations.
-  SmallVector<AccessOp> accesses = getAccesses(model, scalar);
-  unsigned depth = model.getCommonDepth(accesses.front().getStatement(),
-                                        accesses.back().getStatement());
-  if (depth > shared && getPrivateDepth(model, scalar) > shared)
+  if (isPrivateWithin(model, scalar, shared))
     return Conflict{formatv("independent values would share an element of {0}",
                             target.getName())};
 
@@ -167,10 +178,13 @@ bool Mapper::mapOntoShadow(ScalarOp scalar, ArrayRef<AccessOp> stores) {
   StorageOp array = store.getStorage();
   Type type = scalar.getElementType();
   int64_t size = getByteSize(scalar, type);
-  if (size == 0 || array.getRank() == 0 ||
+  if (size == 0 || scalar.escapes() || array.getRank() == 0 ||
       (size <= getByteSize(scalar, store.getValue().getType()) &&
        !taken.contains(store)))
     return false;
+  // Partial sums need an element each.
+  if (isPrivateWithin(model, scalar, getSharedDepth(model, scalar, stores)))
+    return expand(model, scalar).empty();
   for (BufferOp shadow : shadows[array])
     if (shadow.getElementType() == type && !mapOnto(scalar, stores, shadow))
       return true;

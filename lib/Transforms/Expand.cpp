@@ -27,9 +27,7 @@ static void copyFinalWrites(Model &model, ScalarOp scalar,
   }
 }
 
-/// Returns why `scalar` stays, if it does. One that escapes is left with only
-/// its final value.
-static StringRef expand(Model &model, ScalarOp scalar) {
+StringRef scop::expand(Model &model, ScalarOp scalar) {
   if (!getByteSize(scalar, scalar.getElementType()))
     return "memory cannot hold its type";
   SmallVector<AccessOp> accesses = getAccesses(model, scalar);
@@ -60,6 +58,7 @@ static StringRef expand(Model &model, ScalarOp scalar) {
   }
   if (scalar.use_empty())
     scalar.erase();
+  clearLoopMarks(model);
   return {};
 }
 
@@ -74,8 +73,6 @@ static void expandAll(Model &model) {
       reportRefusal(model, "scop-expand", "NotExpanded", scalar,
                     [&] { return refusal.str(); });
   }
-  if (expanded > 0)
-    clearLoopMarks(model);
   reportCounts(model, "scop-expand", {{"expanded", expanded}});
 }
 

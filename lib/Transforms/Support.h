@@ -21,6 +21,10 @@ struct Link;
 /// store keeps equal to it, if there is one. `sources` cover all its instances.
 bool reloadFromMirror(Model &model, AccessOp read, ArrayRef<Link> sources);
 
+/// Gives `scalar` an element for each iteration that it is private to, or says
+/// why not. One that escapes is left with only its final value.
+StringRef expand(Model &model, ScalarOp scalar);
+
 /// Changes the domain of a statement, and restates its relations within it.
 void restateDomain(Model &model, StmtOp statement, const isl::set &domain);
 

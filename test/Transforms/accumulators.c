@@ -130,6 +130,20 @@ KERNEL(weighted_means) {
   }
 }
 
+// CHECK-LABEL: @partial_sums
+// CHECK: scop.buffer "{{.*}}" rank 2 : f64
+KERNEL(partial_sums) {
+  FOR(i, n) {
+    double total = 0;
+    FOR(j, n - 1) {
+      double part = 0;
+      FOR(k, j) part += a[i][k] * b[j][k];
+      total += part * part;
+    }
+    c[0][i] = sqrt(total);
+  }
+}
+
 // Here it is LLVM that makes the scalars.
 
 // CHECK-LABEL: @promoted

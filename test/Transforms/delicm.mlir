@@ -10,6 +10,7 @@
 // EXACT-LABEL: @wide(
 // EXACT: scop.scalar "s" : f64
 // RUN: FileCheck %s --check-prefix=WHY < %t.exact
+// WHY: s: independent values would share an element of C
 // WHY: s: C holds values of another type
 
 // Contraction takes a shadow back.
@@ -496,8 +497,8 @@ func.func @factor_of_row(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
 
 // Each iteration of j has a value of its own.
 // CHECK-LABEL: @shared_element(
-// CHECK: scop.scalar
-// REMARK: s: independent values would share an element of C
+// CHECK: "{ Define[i, j] -> s_x[i, j] }"
+// REMARK: shadowed=1
 func.func @shared_element(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
   scop.region {
     scop.param "n" = %n : i64
