@@ -244,7 +244,14 @@ Sequence scop::planBlocks(const Problem &original, Planner planPart) {
   Sequence whole = problem.price(wrapInLoop(std::move(cutter.result.plans)));
   whole.inherit(cutter.result);
   whole.note("blocked");
-  if (permutable)
-    whole.minExtent = 2 * blockSize;
+  // The parts at the pivot are slow, and with two loops the rest gains little.
+  const Item &heaviest = problem.getHeaviest();
+  constexpr int64_t shortRow = 40;
+  whole.minExtent =
+      !permutable
+          ? std::max<int64_t>(shortRow, problem.setting->target.vectorBits /
+                                            heaviest.work->bits)
+      : heaviest.loops.size() > 2 ? 5 * blockSize / 2
+                                  : 5 * blockSize;
   return whole;
 }
