@@ -1,83 +1,13 @@
-// The formulas of integer ops.
+#include "Arithmetic.h"
 
-#include "Evaluator.h"
-
-#include "Opcode.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 using namespace mlir;
 using namespace mlir::scop;
 using namespace mlir::scop::raising;
 
-/// Builds the formula of one op.
-class raising::ArithmeticRules {
-public:
-  ArithmeticRules(Evaluator &evaluator, Operation *op, Meaning meaning)
-      : evaluator(evaluator), symbols(evaluator.symbols), op(op),
-        meaning(meaning), a(evaluator.evaluate(op->getOperands().front())),
-        b(evaluator.evaluate(op->getOperands().back())),
-        width(getWidth(op->getOperand(0).getType())),
-        resultWidth(getWidth(op->getResult(0).getType())) {
-    result.inherit(a);
-    result.inherit(b);
-  }
-
-  std::optional<Formula> apply();
-
-private:
-  /// These give an invalid polynomial if there is no rule.
-  Polynomial applyToBits();
-  Polynomial applyToIntegers();
-  Polynomial cast();
-  Polynomial compare();
-  Polynomial isEqual();
-  Polynomial isBelow(const Formula &low, const Formula &high);
-  Polynomial divide(int64_t divisor);
-  Polynomial scale(int64_t factor);
-  bool isPeriodicIndex();
-  Polynomial wrapAround();
-  Polynomial shiftRight(unsigned bits);
-  Polynomial floor(Polynomial dividend, int64_t divisor);
-  Polynomial mask(uint64_t bits);
-  Polynomial max(const Polynomial &first, const Polynomial &second);
-
-  /// The exact value of an operand.
-  Polynomial read(const Formula &operand, bool asUnsigned);
-  Polynomial read(const Formula &operand) {
-    return read(operand, meaning.isUnsigned);
-  }
-  /// The number that the low bits of `value` make, if it does not wrap.
-  Polynomial fit(const Polynomial &value, unsigned bits, bool asUnsigned);
-  void require(const Polynomial &value, int64_t min, int64_t max = INT64_MAX) {
-    evaluator.require(result, value, min, max, op);
-  }
-  /// Marks the result as exact in the op's own signedness.
-  Polynomial exact(const Polynomial &value) {
-    (meaning.isUnsigned ? result.isUnsigned : result.isSigned) = true;
-    return value;
-  }
-  /// Marks the result as exact wherever the operands are and nothing wraps.
-  Polynomial unlessWrapping(const Polynomial &value);
-  /// A rounded value from before the nest is best taken as it is.
-  bool isBetterOpaque() {
-    auto flag = dyn_cast<LLVM::ExactFlagInterface>(op);
-    return !evaluator.isInside(op->getResult(0)) &&
-           !(flag && flag.getIsExact());
-  }
-
-  Evaluator &evaluator;
-  Symbols &symbols;
-  Operation *op;
-  Meaning meaning;
-  const Formula &a, &b;
-  unsigned width, resultWidth;
-  Formula result;
-};
-
-/// The smallest factors that give the same low `bits`. Where the others are
-/// dropped, -1 is often written as 2^32 - 1.
-static Polynomial reduceFactors(const Polynomial &value, unsigned bits) {
+Polynomial ArithmeticRules::reduceFactors(const Polynomial &value,
+                                          unsigned bits) {
   Polynomial reduced = value.isValid() ? 0 : value;
   for (const auto &[monomial, factor] : value.getTerms())
     reduced += Polynomial(
@@ -147,87 +77,6 @@ Polynomial ArithmeticRules::cast() {
       !a.value.asConstant() && symbols.isInvariant(a.value))
     return Polynomial::invalid();
   return read(a);
-}
-
-/// `low` <u `high`. A range check, unlike a loop's exit test, means to catch
-/// negative numbers.
-Polynomial ArithmeticRules::isBelow(const Formula &low, const Formula &high) {
-  bool endsLoop = reaches(
-      op->getResult(0),
-      [](OpOperand &use) { return isa<scf::ConditionOp>(use.getOwner()); },
-      [](Operation *user) {
-        return user->getNumResults() == 1 &&
-               user->getResult(0).getType().isInteger(1);
-      });
-  auto mayBeNegative = [&](const Formula &operand) {
-    std::optional<int64_t> constant = operand.value.asConstant();
-    return constant
-               ? *constant < 0
-               : !operand.isUnsigned && !symbols.isInvariant(operand.value);
-  };
-  // A loop that counts down while `i < n` ends by going below zero.
-  bool countsDown = low.value.getConstantTerm() < 0 &&
-                    llvm::any_of(op->getOperand(&low == &b).getUsers(),
-                                 llvm::IsaPred<scf::ConditionOp>);
-  if ((endsLoop && !countsDown) ||
-      (!mayBeNegative(low) && !mayBeNegative(high)))
-    return symbols.isNonNegative(read(high, true) - read(low, true) - 1);
-  Polynomial x = read(low, !mayBeNegative(low));
-  Polynomial y = read(high, !mayBeNegative(high));
-  Polynomial xIsSmall = mayBeNegative(low) ? symbols.isNonNegative(x) : 1;
-  Polynomial yIsSmall = mayBeNegative(high) ? symbols.isNonNegative(y) : 1;
-  // An operand that was read as unsigned must also be a small one.
-  if (mayBeNegative(low) != mayBeNegative(high))
-    require(mayBeNegative(low) ? y : x, INT64_MIN, llvm::maxIntN(width));
-  Polynomial isLess = symbols.isNonNegative(y - x - 1);
-  return xIsSmall * (1 - yIsSmall) +
-         isLess * (xIsSmall * yIsSmall + (1 - xIsSmall) * (1 - yIsSmall));
-}
-
-Polynomial ArithmeticRules::isEqual() {
-  // A widened counter is compared in its low half, and may well be negative.
-  auto masked = op->getOperand(0).getDefiningOp<LLVM::AndOp>();
-  std::optional<int64_t> constant = b.value.asConstant();
-  if (masked && evaluator.evaluate(masked.getRhs()).value == UINT32_MAX &&
-      constant && llvm::isUInt<32>(*constant)) {
-    const Formula &whole = evaluator.evaluate(masked.getLhs());
-    result.obligations = whole.obligations;
-    result.inherit(evaluator.evaluate(masked.getRhs()));
-    result.inherit(b);
-    Polynomial gap = reduceFactors(whole.value - b.value, 32);
-    require(gap, -int64_t(UINT32_MAX), UINT32_MAX);
-    return symbols.isZero(gap);
-  }
-  Polynomial gap = a.value - b.value;
-  int64_t limit = llvm::maxUIntN(std::min(width, 63U));
-  if (!(a.isSigned && b.isSigned) && !(a.isUnsigned && b.isUnsigned))
-    require(gap, -limit, limit);
-  return symbols.isZero(gap);
-}
-
-Polynomial ArithmeticRules::compare() {
-  StringRef predicate =
-      isa<LLVM::ICmpOp>(op)
-          ? stringifyEnum(llvm::cast<LLVM::ICmpOp>(op).getPredicate())
-          : stringifyEnum(llvm::cast<arith::CmpIOp>(op).getPredicate());
-  if (predicate == "eq" || predicate == "ne")
-    return predicate == "eq" ? isEqual() : 1 - isEqual();
-
-  // a > b is b < a, and a >= b is not a < b.
-  bool isStrict = predicate.ends_with("t");
-  bool swaps = (predicate[1] == 'g') == isStrict;
-  const Formula &low = swaps ? b : a, &high = swaps ? a : b;
-  Polynomial isLess;
-  if (isa<LLVM::LLVMPointerType>(op->getOperand(0).getType())) {
-    // No object reaches around the end of the address space.
-    require(high.value - low.value, llvm::minIntN(56), llvm::maxIntN(56));
-    isLess = symbols.isNonNegative(high.value - low.value - 1);
-  } else if (predicate.starts_with("u")) {
-    isLess = isBelow(low, high);
-  } else {
-    isLess = symbols.isNonNegative(read(high, false) - read(low, false) - 1);
-  }
-  return isStrict ? isLess : 1 - isLess;
 }
 
 /// A run-time stride is taken to be a multiple of the divisor, as when bytes

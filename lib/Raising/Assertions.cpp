@@ -33,11 +33,10 @@ static SmallVector<Obligation, 0> getBounds(Nest &nest, Polynomial condition,
                       /*isNeededThroughout=*/true});
   };
   for (Symbol comparison : condition.getSymbols()) {
-    if (!isIndicator(comparison))
+    std::optional<bool> needed = condition.getNeededValue(comparison);
+    if (!needed)
       continue;
-    bool mustHold = condition.replace(comparison, 0) == 0;
-    if (!mustHold && condition.replace(comparison, 1) != 0)
-      continue;
+    bool mustHold = *needed;
     const Polynomial &tested = nest.symbols[comparison].operands.front();
     if (nest.symbols[comparison].kind == SymbolKind::IsNonNegative)
       require(mustHold ? tested : -tested - 1);

@@ -1,5 +1,6 @@
 // From a prepared nest to the body and the schedule of its region.
 
+#include "GuardedLoops.h"
 #include "Liveness.h"
 
 using namespace mlir;

@@ -200,11 +200,10 @@ TripCount Evaluator::countTrips(Loop loop) {
 
   // Each comparison without which the loop ends gives a bound.
   for (Symbol comparison : test.value.getSymbols()) {
-    if (!isIndicator(comparison))
+    std::optional<bool> needed = continues.getNeededValue(comparison);
+    if (!needed)
       continue;
-    bool mustHold = continues.replace(comparison, 0) == 0;
-    if (!mustHold && continues.replace(comparison, 1) != 0)
-      continue;
+    bool mustHold = *needed;
     bool isEquality = symbols[comparison].kind == SymbolKind::IsZero;
     Polynomial tested = symbols[comparison].operands.front();
     Polynomial slope = tested.replace(count, 1) - tested.replace(count, 0);

@@ -29,8 +29,6 @@ struct Presumption {
   SmallVector<Operation *, 2> loads = {};
 };
 
-class Domains;
-
 /// The copy lives in the `else` region of the region being built. It has only
 /// `Loop`s and `scf.if`s for control, and LLVM's loads and stores for memory.
 struct Nest {
@@ -110,12 +108,6 @@ void reloadLaggingRows(Nest &nest);
 
 /// Writes out the even and the odd steps of a loop that swaps two pointers.
 void unswapBuffers(Nest &nest);
-
-/// Brings counted loops out from behind tests on data, where the set-up can
-/// tell that this pays. With `sinksAll`, every such test moves into its loops.
-void openGuardedLoops(Nest &nest, bool sinksAll);
-/// Refuses the nest unless those loops have turned out to be modelled.
-LogicalResult checkGuardedLoops(Nest &nest, Domains &domains);
 
 /// Removes the guards that only skip empty loops.
 void specialize(Nest &nest);

@@ -109,6 +109,13 @@ Polynomial Polynomial::replace(Symbol symbol, const Polynomial &value) const {
   return result;
 }
 
+std::optional<bool> Polynomial::getNeededValue(Symbol indicator) const {
+  for (bool value : {true, false})
+    if (isIndicator(indicator) && replace(indicator, !value) == 0)
+      return value;
+  return std::nullopt;
+}
+
 Polynomial &Polynomial::operator+=(const Polynomial &other) {
   if (!other.valid)
     return *this = other;

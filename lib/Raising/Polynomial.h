@@ -63,6 +63,9 @@ public:
   /// Replaces `symbol` in the terms, but not within other symbols.
   Polynomial replace(Symbol symbol, const Polynomial &value) const;
 
+  /// For a condition, the value that `indicator` must have for it not to be 0.
+  std::optional<bool> getNeededValue(Symbol indicator) const;
+
   Polynomial &operator+=(const Polynomial &other);
   Polynomial &operator-=(const Polynomial &other) { return *this += -other; }
   friend Polynomial operator*(const Polynomial &a, const Polynomial &b);

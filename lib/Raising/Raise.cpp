@@ -1,6 +1,7 @@
 // Finds the nests, and puts those that can be modelled into regions.
 
 #include "BlockLoop.h"
+#include "GuardedLoops.h"
 #include "ScopDialect/Raising/Passes.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -168,7 +169,7 @@ LogicalResult Raise::model(Nest &nest, Reader read, bool opensGuards) {
     return failure();
   reloadLaggingRows(nest);
   if (opensGuards)
-    openGuardedLoops(nest, sinkTests);
+    openGuardedLoops(nest, findGuardedLoops(nest, sinkTests));
   specialize(nest);
 
   if (failed(orderCalls(nest)) || failed(collectAssertions(nest)))
