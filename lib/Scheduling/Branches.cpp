@@ -170,13 +170,8 @@ static bool flattenIn(Model &model, StmtOp statement) {
     return changed;
 
   // The other instances, mostly a first row and column, keep their branches.
-  SmallVector<isl::set> parts = {harmless};
-  isl::manage(
-      isl_set_make_disjoint(domain.subtract(harmless).coalesce().release()))
-      .foreach_basic_set([&](isl::basic_set part) {
-        parts.push_back(part);
-        return isl::stat::ok();
-      });
+  SmallVector<isl::set> parts = getConvexParts(domain.subtract(harmless));
+  parts.insert(parts.begin(), harmless);
   if (parts.size() > 1)
     statement = divide(model, statement, parts).front();
   llvm::for_each(findFlat(statement), flatten);

@@ -252,9 +252,14 @@ double Estimator::getLeafCycles(ArrayRef<const Plan *> leaves,
     Demand demand = getDemand(*leaf, tile, innerDim, innerTrips);
     double cycles = std::max({demand.slots / 2, demand.loads / 2, demand.stores,
                               demand.getOps() / 4.5});
+    if (code != Code::New && !vectorizeInnermost) {
+      cycles /= item.work->unrolledLanes;
+      demand.latency /= item.work->unrolledLanes;
+    }
     double overlap =
         std::clamp(lookAhead / (innerTrips * (demand.getOps() + 2)), 1.0, 8.0);
-    busy += trips * (cycles + 0.25 + demand.getOps() / 50);
+    busy +=
+        trips * (cycles + 0.25 + std::min(demand.getOps() / 50, cycles / 11));
     if (!vectorizeInnermost)
       waiting = std::max(waiting, trips * demand.latency / overlap);
     // LLVM ends its vector loops with narrower and scalar ones.

@@ -10,6 +10,7 @@ using namespace mlir::scop;
 
 /// Iterations in a strip: enough for several register tiles of any shape.
 static constexpr int64_t stripSize = 192;
+static constexpr llvm::StringLiteral suffix = "_x";
 /// A buffer spans the strip and at most one more dimension.
 static constexpr unsigned maxBufferRank = 2;
 
@@ -120,7 +121,7 @@ void Expander::expand(const Scratch &scratch) {
   StorageOp storage = scratch.storage;
   unsigned depth = scratch.depth + 1;
   BufferOp buffer = model.createBuffer(
-      storage.getLoc(), (storage.getName() + "_x").str(),
+      storage.getLoc(), (storage.getName() + suffix).str(),
       storage.getElementType(), scratch.depth - level + storage.getRank());
   isl::map slots = getSlots(model.getIsl().get(), level, depth), written;
   for (AccessOp access : getAccesses(model, storage)) {
@@ -194,4 +195,22 @@ LogicalResult Expander::run() {
 
 LogicalResult scop::expandInStrips(Draft &draft) {
   return Expander(draft.model, draft.statement).run();
+}
+
+LogicalResult scop::transposeExpanded(Draft &draft) {
+  Model &model = draft.model;
+  bool changed = false;
+  for (BufferOp buffer : model.getRegion().getBody().getOps<BufferOp>()) {
+    if (buffer.getRank() != maxBufferRank || !buffer.getName().contains(suffix))
+      continue;
+    for (AccessOp access : getAccesses(model, buffer)) {
+      isl::map old = model.parse(access.getRelationAttr());
+      model.setRelation(access,
+                        withRangeName(sliceRange(old, 1, 1).flat_range_product(
+                                          sliceRange(old, 0, 1)),
+                                      buffer.getName()));
+      changed = true;
+    }
+  }
+  return success(changed);
 }

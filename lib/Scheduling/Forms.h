@@ -47,6 +47,10 @@ LogicalResult tabulateRows(Draft &draft);
 /// strip its own elements in a buffer.
 LogicalResult expandInStrips(Draft &draft);
 
+/// Exchanges the subscripts of expanded storage, so that the iterations of a
+/// strip are adjacent.
+LogicalResult transposeExpanded(Draft &draft);
+
 } // namespace mlir::scop
 
 #endif

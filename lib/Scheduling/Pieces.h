@@ -7,13 +7,20 @@
 
 namespace mlir::scop {
 
+/// Tells the cost model that a statement has few instances.
+inline constexpr llvm::StringLiteral borderAttrName = "scop.border";
+
+/// Disjoint ones that make up `set`.
+SmallVector<isl::set> getConvexParts(const isl::set &set);
+
 /// Replaces `statement` with one for each of `parts`, which make up its domain.
+/// All but the first are borders.
 SmallVector<StmtOp> divide(Model &model, StmtOp statement,
                            ArrayRef<isl::set> parts);
 
-/// Replaces each statement with piecewise subscripts, such as those clamped at
-/// a border, by one for each piece, if they are few. The interior then has
-/// plain strides. Returns whether there was such a statement.
+/// Divides each statement with piecewise subscripts, such as those clamped at a
+/// border, so that its interior has plain strides. Returns whether there was
+/// one.
 bool separatePieces(Model &model);
 
 } // namespace mlir::scop

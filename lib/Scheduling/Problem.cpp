@@ -1,5 +1,6 @@
 #include "Problem.h"
 
+#include "Pieces.h"
 #include "ScopDialect/Analysis/Dependences.h"
 #include "llvm/ADT/BitVector.h"
 
@@ -138,6 +139,15 @@ static void guessExtents(Problem &problem) {
     for (auto [dim, extent] : llvm::enumerate(item.extents))
       if (extent == 0)
         extent = std::min(guess, getRowLength(*item.work, dim));
+  // A border is thin in some dimension. Which one matters little.
+  constexpr double borderShare = 1.0 / 64;
+  for (Item &item : problem.items)
+    if (item.work->statement->hasAttr(borderAttrName) &&
+        !item.extents.empty() &&
+        item.getCount() > problem.getHeaviest().getCount() * borderShare) {
+      double &longest = *llvm::max_element(item.extents);
+      longest = std::ceil(longest * borderShare);
+    }
 }
 
 static void addEdges(Problem &problem) {

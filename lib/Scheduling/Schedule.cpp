@@ -36,6 +36,8 @@ struct Form {
   bool isAlwaysTried;
   /// Whether later forms start from it even if it gained nothing itself.
   bool prepares;
+  /// What its plan must do for the form to be of use.
+  StringRef needs = "";
 };
 } // namespace
 
@@ -45,9 +47,10 @@ static constexpr Form forms[] = {
     {"realigned", alignWindows, 0, true, false},
     {"flattened", flattenBranches, 1.3, false, true},
     {"reassociated", splitReductions, 1.3, false, true},
-    {"tabulated", tabulateRows, 0.8, false, false},
+    {"tabulated", tabulateRows, 0.8, false, false, "transposed"},
     // Expansion costs memory, and its estimates count too few misses.
-    {"expanded", expandInStrips, 1.5, false, false}};
+    {"expanded", expandInStrips, 1.5, false, false},
+    {"expanded", transposeExpanded, 1.01, true, false}};
 
 /// The instances of the heaviest statement, with those of equally deep ones
 /// that take its place for other values of the parameters.
@@ -193,7 +196,9 @@ Attempt &Schedule::tryForms(Attempt &plain, std::list<Twin> &twins,
     attempt.best = planBest(*attempt.problem);
     attempt.history.inherit(base->history);
     attempt.history.note(form.technique);
-    if (!attempt.isValid())
+    if (!attempt.isValid() ||
+        (!form.needs.empty() &&
+         !llvm::is_contained(attempt.best.techniques, form.needs)))
       continue;
     attempt.originalPace = base->originalPace;
     if (form.minGain == 0)

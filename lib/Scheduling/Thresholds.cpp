@@ -113,6 +113,18 @@ static void avoidAlignedRows(ArrayRef<Plan> plans) {
   }
 }
 
+/// The iterations of `dim` that fill the lanes and vectors of a tile, or zero.
+static int64_t getVectorWidth(ArrayRef<Plan> plans, StmtOp statement, int dim) {
+  int64_t width = 0;
+  forEachLeaf(plans, [&](const Plan &leaf, ArrayRef<LoopMarks> marks) {
+    for (auto [step, mark] : llvm::zip(leaf.item->steps, marks))
+      if (leaf.item->work->statement == statement && step.loop.dim == dim &&
+          mark.lanes > 1)
+        width = std::max<int64_t>(width, mark.lanes * mark.copies);
+  });
+  return width;
+}
+
 void scop::addThresholds(Model &model, const isl::set &domain,
                          const Item &heaviest, const Sequence &best,
                          double speedUp) {
@@ -129,6 +141,13 @@ void scop::addThresholds(Model &model, const isl::set &domain,
     if (int64_t reuse = std::min(packingCost / speedUp, 24.0);
         reuse > minTileTrips && llvm::is_contained(best.techniques, "packed"))
       least = reuse;
+    // The smaller the gain, the less of the work may be at the edges of tiles.
+    constexpr double edgeCost = 4;
+    least = std::max<int64_t>(
+        least,
+        std::min(heaviest.extents[dim],
+                 getVectorWidth(best.plans, heaviest.work->statement, dim) *
+                     edgeCost / speedUp));
     if (dim + 1 == rank)
       least = std::max(least, best.minExtent);
     if (least > 0 && heaviest.extents[dim] >= least)

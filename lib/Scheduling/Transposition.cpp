@@ -2,6 +2,7 @@
 
 #include "Coordinates.h"
 #include "Copies.h"
+#include "Pieces.h"
 #include "ScopDialect/Analysis/ValueFlow.h"
 #include "ScopDialect/Scheduling/Locality.h"
 
@@ -112,16 +113,11 @@ static SmallVector<int64_t> getSides(const isl::map &points) {
 /// Each piece gets loops that write whole vectors, and read along rows.
 ///   elements: { [outer] -> A[a] }
 void Transposer::addCopy(const isl::map &elements, bool copiesIn) {
-  SmallVector<isl::map> pieces;
-  isl::manage(isl_map_make_disjoint(elements.coalesce().release()))
-      .foreach_basic_map([&](isl::basic_map piece) {
-        pieces.push_back(piece);
-        return isl::stat::ok();
-      });
   unsigned lanes = std::min<unsigned>(
       target.vectorBits / 8 / getByteSize(table, table.getElementType()),
       maxLanes);
-  for (const isl::map &piece : pieces) {
+  for (const isl::set &part : getConvexParts(elements.wrap())) {
+    isl::map piece = part.unwrap();
     // { [[outer] -> A[a]] -> [outer, step, lane] }
     isl::map toElement = piece.range_map();
     isl::map toPoint = piece.domain_map().flat_range_product(

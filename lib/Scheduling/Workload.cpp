@@ -222,6 +222,21 @@ static void findRepeats(Workload &work) {
     }
 }
 
+/// Integers may be summed in any order, so a long run of them makes a vector.
+static unsigned findUnrolledLanes(Workload &work) {
+  constexpr unsigned shortestRun = 8, likelyLanes = 8;
+  for (Walk &walk : work.walks)
+    if (walk.access.getValue().getType().isInteger() && !walk.factors.empty() &&
+        llvm::count_if(work.walks, [&](Walk &other) {
+          return other.access.getHandle() == walk.access.getHandle() &&
+                 other.factors == walk.factors &&
+                 ArrayRef(other.offsets).drop_back() ==
+                     ArrayRef(walk.offsets).drop_back();
+        }) >= shortestRun)
+      return walk.elementBytes == 1 ? 4 * likelyLanes : likelyLanes;
+  return 1;
+}
+
 /// A scalar changes with the loops that its reader shares with a writer.
 static Dims getScalarDims(Model &model, AccessOp read) {
   unsigned depth = 0;
@@ -296,6 +311,7 @@ Workload::Workload(Model &model, StmtOp statement) : statement(statement) {
 
   findRecurrences(*this, getDescending(model, statement));
   findRepeats(*this);
+  unrolledLanes = findUnrolledLanes(*this);
   for (Walk &walk : walks)
     walk.mayBeBatched =
         walk.isReadOnly || llvm::all_of(walks, [&](Walk &other) {

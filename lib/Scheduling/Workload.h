@@ -110,6 +110,8 @@ struct Workload {
   bool isVectorizable = false;
   /// Whether LLVM's loop vectorizer would take the body.
   bool suitsLLVM = false;
+  /// The lanes in which LLVM would run one instance, a loop that it unrolled.
+  unsigned unrolledLanes = 1;
 };
 
 } // namespace mlir::scop

@@ -68,6 +68,33 @@ static bool isPrivateWithin(Model &model, ScalarOp scalar, unsigned depth) {
          getPrivateDepth(model, scalar) > depth;
 }
 
+/// Whether an iteration of the outer `depth` loops has a value of its own in
+/// `scalar` but none of `stores`, so that it would borrow another's element.
+static bool skipsStores(Model &model, ScalarOp scalar,
+                        ArrayRef<AccessOp> stores, unsigned depth) {
+  auto getIterations = [&](AccessOp access) {
+    return sliceRange(model.getCounters(access.getStatement()), 0, depth)
+        .range();
+  };
+  if (depth == 0 || llvm::any_of(stores, [&](AccessOp store) {
+        return getRangeRank(model.getCounters(store.getStatement())) < depth;
+      }))
+    return false;
+  return llvm::any_of(getReads(model, scalar),
+                      [&](AccessOp read) {
+                        if (model.getCommonDepth(
+                                read.getStatement(),
+                                AccessOp(stores.front()).getStatement()) <
+                            depth)
+                          return false;
+                        isl::set skipping = getIterations(read);
+                        for (AccessOp store : stores)
+                          skipping = skipping.subtract(getIterations(store));
+                        return !skipping.is_empty().is_true();
+                      }) &&
+         getPrivateDepth(model, scalar) >= depth;
+}
+
 namespace {
 class Mapper {
 public:
@@ -138,7 +165,8 @@ Mapper::mapOnto(ScalarOp scalar, ArrayRef<AccessOp> stores, StorageOp target) {
     return Conflict{
         formatv("it feeds many elements of {0}, and belongs to none",
                 target.getName())};
-  if (isPrivateWithin(model, scalar, shared))
+  if (isPrivateWithin(model, scalar, shared) ||
+      skipsStores(model, scalar, stores, shared))
     return Conflict{formatv("independent values would share an element of {0}",
                             target.getName())};
 

@@ -1,0 +1,104 @@
+// Nests that are planned in another form than they were written in.
+// clang-format off
+
+#define WHOLE(name) KERNEL(name, unsigned, Bytes)
+#define MIN(x, y) ((x) < (y) ? (x) : (y))
+#define MAX(x, y) ((x) > (y) ? (x) : (y))
+
+// CHECK: .inc:[[#@LINE+2]]:{{.*}}unblocked
+REAL(blocked_by_hand) {
+  for (int i0 = 0; i0 < n; i0 += 16)
+    for (int k0 = 0; k0 < n; k0 += 32)
+      UP(i, i0, MIN(i0 + 16, n)) UP(k, k0, MIN(k0 + 32, n)) {
+        UP(j, 0, m) C(i, j) += A(i, k) * B(k, j);
+      }
+}
+// CHECK: .inc:[[#@LINE+2]]:{{.*}}realigned
+REAL(scatter) {
+  UP(i, 0, 9 * m) UP(j, 0, n) c[i + j] += a[i] * b[j];
+}
+// CHECK: .inc:[[#@LINE+2]]:{{.*}}realigned
+REAL(sliding_window) {
+  UP(i, 0, 9 * m) {
+    double sum = 0;
+    UP(j, MAX(0, i - n), MIN(9 * m, i + n + 1)) sum += b[j] * j;
+    c[i] = sum;
+  }
+}
+// CHECK: .inc:[[#@LINE+2]]:{{.*}}realigned
+WHOLE(diagonals) {
+  UP(length, 1, n) UP(i, 0, n - length) {
+    int j = i + length;
+    A(i, j) = -1;
+    UP(k, i, j) {
+      unsigned cost = A(i, k) + A(k + 1, j) + b[i] * b[k] * b[j];
+      if (cost < A(i, j))
+        A(i, j) = cost;
+    }
+  }
+}
+// CHECK: .inc:[[#@LINE+2]]:{{.*}}reassociated
+WHOLE(late_start) {
+  DOWN(i, 0, n) UP(j, i + 1, n) {
+    unsigned best = A(i, j - 1) ^ A(i + 1, j);
+    UP(k, i + 1, j) best = MAX(best, A(i, k) - A(k + 1, j));
+    A(i, j) = best;
+  }
+}
+// CHECK: .inc:[[#@LINE+3]]:{{.*}}reassociated
+WHOLE(total_by_columns) {
+  unsigned total = 7;
+  UP(j, 0, m) UP(i, 0, n) total -= B(i, j) * a[j];
+  c[0] = total;
+}
+// CHECK: .inc:[[#@LINE+3]]:{{.*}}reassociated
+KERNEL(largest_by_columns, double, Specials) {
+  double largest = c[1];
+  UP(j, 0, m) UP(i, 0, n) if (fabs(B(i, j)) > largest) largest = fabs(B(i, j));
+  c[0] = largest;
+}
+// Either zero could come first, and a NaN forgets what came before it.
+// CHECK-NOT: reassociated
+KERNEL(signed_zeros, double, Specials) {
+  double least = 1, last = 0;
+  UP(j, 0, m) UP(i, 0, n) if (B(i, j) * 0 < least) least = B(i, j) * 0;
+  UP(j, 0, m) UP(i, 0, n) last = MAX(last, fabs(B(i, j)));
+  c[0] = least;
+  c[1] = last;
+}
+// CHECK: .inc:[[#@LINE+2]]:{{.*}}vectorized, jammed
+KERNEL(conditional_update, double, Specials) {
+  UP(i, 0, n) UP(j, 0, m) UP(k, 0, n) {
+    if (A(i, k) + B(k, j) < C(i, j))
+      C(i, j) = A(i, k) + B(k, j);
+  }
+}
+// CHECK: .inc:[[#@LINE+2]]:{{.*}}blocked, expanded
+REAL(elimination) {
+  UP(k, 0, n) UP(i, k + 1, n) {
+    double factor = A(i, k) / A(k, k);
+    UP(j, k, n) A(i, j) -= factor * A(k, j);
+    b[i] -= factor * b[k];
+  }
+}
+// CHECK: .inc:[[#@LINE+2]]:{{.*}}blocked
+REAL(sum_then_subtract) {
+  UP(i, 0, n) UP(j, 0, i + 1) {
+    double sum = 0;
+    UP(k, 0, j) sum += b[i * n + k] * b[j * n + k];
+    if (i == j)
+      b[i * n + j] = sqrt(A(i, i) - sum);
+    else
+      b[i * n + j] = (A(i, j) - sum) / b[j * n + j];
+  }
+}
+// CHECK: .inc:[[#@LINE+2]]:{{.*}}vectorized
+KERNEL(clamped_bytes, uint8_t, Bytes) {
+  UP(i, 0, n) UP(j, 0, m) {
+    int sum = 0;
+    UP(u, -2, 3) UP(v, -1, 2) {
+      sum += (u + 3 * v) * B(MIN(MAX(i + u, 0), n - 1), MIN(MAX(j + v, 0), m - 1));
+    }
+    C(i, j) = sum >> 4;
+  }
+}
