@@ -68,13 +68,16 @@ int64_t raising::getDereferenceableBytes(Value pointer) {
   return bytes ? bytes.getInt() : 0;
 }
 
+bool raising::returnsFreshMemory(LLVM::CallOp call) {
+  ArrayAttr attrs = call.getResAttrsAttr();
+  return attrs && !attrs.empty() &&
+         cast<DictionaryAttr>(attrs[0]).contains("llvm.noalias");
+}
+
 /// Whether no other argument of the function can point into it.
 static bool isLocalObject(Value object) {
-  if (auto call = object.getDefiningOp<LLVM::CallOp>()) {
-    ArrayAttr attrs = call.getResAttrsAttr();
-    return attrs && !attrs.empty() &&
-           cast<DictionaryAttr>(attrs[0]).contains("llvm.noalias");
-  }
+  if (auto call = object.getDefiningOp<LLVM::CallOp>())
+    return returnsFreshMemory(call);
   return getArgumentAttr(object, "llvm.noalias") ||
          isa_and_present<LLVM::AllocaOp, memref::AllocOp, memref::AllocaOp>(
              object.getDefiningOp());
@@ -92,7 +95,8 @@ static Attribute getGlobalName(Value object) {
 
 bool raising::isIdentifiedObject(Nest &nest, Symbol base) {
   Value object = getObject(nest, base);
-  return object && (isLocalObject(object) || getGlobalName(object));
+  return nest.isTemporary(base) ||
+         (object && (isLocalObject(object) || getGlobalName(object)));
 }
 
 /// Whether the pointer is used for more than to access memory.
@@ -149,6 +153,8 @@ bool raising::mayAlias(Nest &nest, MemoryOp first, MemoryOp second,
     return false;
   std::optional<Symbol> a = findBase(nest, first.getAddress());
   std::optional<Symbol> b = findBase(nest, second.getAddress());
+  if (a && b && (nest.isTemporary(a) || nest.isTemporary(b)))
+    return a == b;
   auto isTraceable = [&](std::optional<Symbol> base) {
     if (!base)
       return false;

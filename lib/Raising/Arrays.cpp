@@ -249,6 +249,19 @@ ArrayOp Arrays::getArray(Area &area) {
              area.hasRows);
 }
 
+BufferOp Arrays::getBuffer(Area &area, ArrayRef<Access *> members) {
+  Location loc = members.front()->op->getLoc();
+  if (!area.isInjective || area.extent.is_null() ||
+      llvm::any_of(members, [&](Access *access) {
+        return access->needsAddress || access->op.getType() != area.element;
+      })) {
+    (void)nest.refuse(loc, "memory that the nest allocates needs an address",
+                      "allocate it before the outermost loop");
+    return nullptr;
+  }
+  return model.createBuffer(loc, "T", area.element, area.strides.size());
+}
+
 /// Checks that `written` overlaps neither itself nor `other`.
 LogicalResult Arrays::check(Area &written, Area &other) {
   bool isTestable = !written.extent.is_null() && !other.extent.is_null();
@@ -312,9 +325,15 @@ LogicalResult Arrays::declare() {
   }
 
   setUp.emitRangeChecks();
-  for (auto &[area, members] : accessed)
+  for (auto &[area, members] : accessed) {
+    Operation *storage = nest.isTemporary(members.front()->base)
+                             ? getBuffer(*area, members).getOperation()
+                             : getArray(*area);
+    if (!storage)
+      return failure();
     for (Access *access : members)
-      access->array = getArray(*area);
+      access->array = cast<StorageOp>(storage);
+  }
   for (auto [index, written] : llvm::enumerate(areas))
     for (auto [otherIndex, other] : llvm::enumerate(areas))
       if (written.isWritten && (otherIndex >= index || !other.isWritten) &&

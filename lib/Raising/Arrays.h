@@ -24,7 +24,7 @@ struct Access {
   bool mustBeUnchanged = false;
 
   /// These are set when the arrays are declared.
-  ArrayOp array;
+  StorageOp array;
   /// { [counters of the statement] -> [subscripts] }
   isl::map relation;
 };
@@ -73,6 +73,8 @@ private:
   void describe(ArrayRef<Access *> members);
   void setRelation(Access &access, ArrayRef<Polynomial> subscripts, Area &area);
   ArrayOp getArray(Area &area);
+  /// For the accesses to a temporary; null after a refusal.
+  BufferOp getBuffer(Area &area, ArrayRef<Access *> members);
   LogicalResult check(Area &written, Area &other);
 
   Nest &nest;

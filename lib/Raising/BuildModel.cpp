@@ -77,6 +77,8 @@ static LogicalResult fill(Nest &nest, Model &model, unsigned minDepth) {
   emitStatements(nest, model, setUp, domains, arrays, liveness);
   setUp.emitRangeChecks();
   setUp.eraseUnusedOps();
+  if (failed(checkTemporaries(nest)))
+    return failure();
   return checkLimit(nest, count<StmtOp>(nest), maxStatements, "statements");
 }
 

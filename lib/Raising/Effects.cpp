@@ -27,7 +27,8 @@ bool raising::mayFault(Operation *op) {
 void raising::dropHints(Nest &nest) {
   nest.getBody().walk([&](Operation *op) {
     if (isa<LLVM::LifetimeStartOp, LLVM::LifetimeEndOp>(op))
-      nest.scopedVariables.push_back(op->getOperand(0));
+      if (!nest.contains(op->getOperand(0)))
+        nest.scopedVariables.push_back(op->getOperand(0));
     if (isHint(op))
       op->erase();
   });
@@ -111,9 +112,8 @@ std::optional<Refusal> raising::findObstacle(Operation *op) {
   if (isa<LLVM::LifetimeStartOp, LLVM::LifetimeEndOp>(op) &&
       !op->getOperand(0).getDefiningOp<LLVM::AllocaOp>())
     return Refusal{loc, "a lifetime marker is not on a local variable", ""};
-  if (isa<LLVM::StackSaveOp>(op))
-    return Refusal{loc, "a variable-length array is declared inside the nest",
-                   "declare it before the outermost loop"};
+  if (managesTemporary(op))
+    return std::nullopt;
   Type index = IndexType::get(op->getContext());
   if (MemoryOp::matches(op))
     return checkAccess(op, MemoryOp(op).getType(),

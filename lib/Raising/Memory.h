@@ -38,6 +38,8 @@ std::optional<Symbol> findBase(Nest &nest, Value address);
 /// What a function promises of an argument, such as a reference; or zero.
 int64_t getDereferenceableBytes(Value pointer);
 
+bool returnsFreshMemory(LLVM::CallOp call);
+
 /// Whether the memory behind `base` is an object of its own, or as good as one.
 bool isIdentifiedObject(Nest &nest, Symbol base);
 

@@ -5,6 +5,7 @@
 
 #include "Evaluator.h"
 #include "ScopDialect/IR/Scop.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace mlir::scop::raising {
 
@@ -42,6 +43,11 @@ struct Nest {
     return region.getFallback().isAncestor(value.getParentRegion());
   }
 
+  bool isTemporary(std::optional<Symbol> base) const {
+    return base && symbols[*base].kind == SymbolKind::Parameter &&
+           temporaries.contains(symbols[*base].getValue());
+  }
+
   /// The first refusal counts.
   LogicalResult refuse(Location loc, const Twine &reason,
                        const Twine &suggestion = "",
@@ -75,6 +81,8 @@ struct Nest {
   SmallVector<Presumption, 0> presumptions;
   /// What keeps each other `cf.assert` from failing.
   SmallVector<std::pair<Operation *, Obligation>, 0> assertions;
+  /// The placeholders for the memory that the nest allocates.
+  SetVector<Value> temporaries;
   /// Variables whose lifetime markers were dropped from the copy.
   SmallVector<Value> scopedVariables;
 
@@ -87,6 +95,13 @@ LogicalResult normalizeLoops(Nest &nest);
 LogicalResult lowerMemRefs(Nest &nest);
 /// Likewise `memset`, `memcpy` and `memmove`.
 LogicalResult expandMemoryIntrinsics(Nest &nest);
+
+/// Whether `op` allocates or releases memory that a buffer can stand for.
+bool managesTemporary(Operation *op);
+/// The steps to such buffers: first, once guards are gone, and last.
+void replaceAllocations(Nest &nest);
+LogicalResult dropReleases(Nest &nest);
+LogicalResult checkTemporaries(Nest &nest);
 
 /// Accesses a pair of numbers, such as a complex one, part by part.
 void splitPairs(Nest &nest);

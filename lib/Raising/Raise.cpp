@@ -159,6 +159,7 @@ LogicalResult Raise::model(Nest &nest, Reader read, bool opensGuards) {
   YieldOp::create(builder, loc, *results);
 
   dropHints(nest);
+  replaceAllocations(nest);
   splitPairs(nest);
   settleContraction(nest);
   if (failed(normalizeLoops(nest)) || failed(lowerMemRefs(nest)))
@@ -172,7 +173,8 @@ LogicalResult Raise::model(Nest &nest, Reader read, bool opensGuards) {
     openGuardedLoops(nest, findGuardedLoops(nest, sinkTests));
   specialize(nest);
 
-  if (failed(orderCalls(nest)) || failed(collectAssertions(nest)))
+  if (failed(dropReleases(nest)) || failed(orderCalls(nest)) ||
+      failed(collectAssertions(nest)))
     return failure();
   return buildModel(nest, minDepth, budget);
 }

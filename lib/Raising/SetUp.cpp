@@ -308,6 +308,7 @@ void SetUp::emitRangeChecks() {
 void SetUp::eraseUnusedOps() {
   for (Operation &op :
        llvm::make_early_inc_range(llvm::reverse(nest.region.getBody())))
-    if (op.use_empty() && (isa<ScalarOp>(op) || isPure(&op)))
+    if (op.use_empty() && (isa<ScalarOp>(op) || isPure(&op)) &&
+        !(isa<LLVM::ZeroOp>(op) && nest.temporaries.contains(op.getResult(0))))
       op.erase();
 }

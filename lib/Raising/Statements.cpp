@@ -74,7 +74,7 @@ void StatementEmitter::cut(Block &block) {
     segmentsIn[&block].push_back(segment);
   };
   auto touches = [&](Operation *op, bool writes) {
-    SmallVector<ArrayOp> touched;
+    SmallVector<StorageOp> touched;
     op->walk([&](Operation *inner) {
       if (MemoryOp::matches(inner) && liveness.isLive(inner) &&
           MemoryOp(inner).isWrite() == writes)
@@ -95,9 +95,9 @@ void StatementEmitter::cut(Block &block) {
       continue;
     }
     // A read of what the segment has written starts a new one after the write.
-    SmallVector<ArrayOp> read = touches(&op, false);
+    SmallVector<StorageOp> read = touches(&op, false);
     auto isWriter = [&](Operation *earlier) {
-      return llvm::any_of(read, [&](ArrayOp array) {
+      return llvm::any_of(read, [&](StorageOp array) {
         return writers.lookup(array) == earlier;
       });
     };
@@ -112,7 +112,7 @@ void StatementEmitter::cut(Block &block) {
     }
     segment->ops.push_back(&op);
     segmentAt[&op] = segment;
-    for (ArrayOp array : touches(&op, true))
+    for (StorageOp array : touches(&op, true))
       writers[array] = &op;
   }
   for (Segment *before : SmallVector<Segment *>(segmentsIn[&block]))
@@ -257,18 +257,18 @@ void StatementEmitter::emitOp(Segment &segment, OpBuilder &builder,
                               Operation *op) {
   if (MemoryOp::matches(op)) {
     const Access &access = arrays.get(op);
-    ArrayOp array = access.array;
+    StorageOp array = access.array;
     Value address = access.needsAddress
                         ? getValue(segment, access.op.getAddress())
                         : nullptr;
     Operation *twin =
         access.op.isWrite()
             ? WriteOp::create(builder, op->getLoc(),
-                              getValue(segment, op->getOperand(0)), array,
-                              address, MapAttr(), MapAttr())
+                              getValue(segment, op->getOperand(0)),
+                              array.getHandle(), address, MapAttr(), MapAttr())
                   .getOperation()
-            : ReadOp::create(builder, op->getLoc(), access.op.getType(), array,
-                             address, MapAttr(), MapAttr());
+            : ReadOp::create(builder, op->getLoc(), access.op.getType(),
+                             array.getHandle(), address, MapAttr(), MapAttr());
     model.setRelation(
         cast<AccessOp>(twin),
         withRangeName(
