@@ -12,7 +12,8 @@ using namespace mlir::scop;
 using arith::CmpIPredicate;
 
 Value scop::freeze(Emitter &emitter, Value value) {
-  if (value.getDefiningOp() && m_Constant().match(value.getDefiningOp()))
+  // Poison counts as a constant, but not as an integer.
+  if (APInt known; matchPattern(value, m_ConstantInt(&known)))
     return value;
   return emitter.pure<LLVM::FreezeOp>(value);
 }
