@@ -85,32 +85,6 @@ void Arrays::setRelation(Access &access, ArrayRef<Polynomial> subscripts,
       area.extent.is_null() ? elements : area.extent.unite(elements).coalesce();
 }
 
-LogicalResult Arrays::checkForesight(const Area &area,
-                                     ArrayRef<Access *> members) {
-  // The tests on a table of rows load all the entries in its extent.
-  isl::set loaded, needed;
-  for (Access *access : members) {
-    if (access->mustBeUnchanged && area.isWritten)
-      return nest.refuse(access->op->getLoc(),
-                         "the nest changes what it tests");
-    if (!access->rowLoad)
-      continue;
-    Block *block = (*access->rowLoad)->getBlock();
-    bool isSure = domains.getScope(block).isExact &&
-                  !symbols.isUnknown(access->rowOffset);
-    isl::set &entries = isSure ? loaded : needed;
-    isl::set more = domains.getImage(access->rowOffset,
-                                     isSure ? block : access->op->getBlock());
-    entries = entries.is_null() ? more : entries.unite(more);
-  }
-  if (needed.is_null() ||
-      (!loaded.is_null() && needed.is_subset(loaded).is_true()))
-    return success();
-  return nest.refuse(members.front()->op->getLoc(),
-                     "a row pointer is only loaded under a condition",
-                     "load it before the condition");
-}
-
 void Arrays::describe(ArrayRef<Access *> members) {
   Area &area = areas.emplace_back();
   SmallVector<Footprint, 0> footprints;
@@ -134,9 +108,13 @@ void Arrays::describe(ArrayRef<Access *> members) {
     foreign.push_back(getForeignTerms(footprint.offset));
   }
 
-  if (failed(checkForesight(area, members)))
-    return;
+  for (Access *access : members)
+    if (access->mustBeUnchanged && area.isWritten)
+      return (void)nest.refuse(access->op->getLoc(),
+                               "the nest changes what it tests");
   area.hasRows = members.front()->rowLoad.has_value();
+  if (area.hasRows && failed(checkTable(members)))
+    return;
   Polynomial origin = members.front()->base;
   Shape shape{{{commonSize, {}}}, commonSize, true};
   if (!footprints.empty()) {

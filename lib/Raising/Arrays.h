@@ -68,8 +68,10 @@ private:
   /// The invariant terms that are better off in the base than in subscripts.
   Polynomial getForeignTerms(const Polynomial &offset);
   SmallVector<SmallVector<Access *>> group();
-  /// Refuses what the set-up could not safely or rightly look at.
-  LogicalResult checkForesight(const Area &area, ArrayRef<Access *> members);
+  /// Makes sure that the set-up may load the row pointers of `members`.
+  LogicalResult checkTable(ArrayRef<Access *> members);
+  /// The size of its table, if it is a `std::vector`.
+  std::optional<Symbol> findTableBytes(const Access &access);
   void describe(ArrayRef<Access *> members);
   void setRelation(Access &access, ArrayRef<Polynomial> subscripts, Area &area);
   ArrayOp getArray(Area &area);

@@ -69,7 +69,9 @@ static LogicalResult chooseDirection(Nest &nest, Expansion &move) {
   }
   std::optional<Symbol> a = nest.symbols.getBase(to);
   std::optional<Symbol> b = nest.symbols.getBase(from);
-  if (a && b && a != b && nest.symbols.isInvariant(Polynomial(*a) + *b))
+  if (a && b && a != b &&
+      (nest.symbols.isInvariant(Polynomial(*a) + *b) || nest.isTemporary(a) ||
+       nest.isTemporary(b)))
     return success();
   return nest.refuse(move.op->getLoc(),
                      "a 'memmove' may overlap in either direction",

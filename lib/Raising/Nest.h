@@ -118,8 +118,8 @@ void dropHints(Nest &nest);
 /// Marks the calls whose order does not matter.
 LogicalResult orderCalls(Nest &nest);
 
-/// Loads again the row pointers that a loop passes on to its next iteration.
-void reloadLaggingRows(Nest &nest);
+/// Undoes what LLVM has done to the loads of row pointers.
+void gatherRowLoads(Nest &nest);
 
 /// Writes out the even and the odd steps of a loop that swaps two pointers.
 void unswapBuffers(Nest &nest);

@@ -168,7 +168,7 @@ LogicalResult Raise::model(Nest &nest, Reader read, bool opensGuards) {
   unswapBuffers(nest);
   if (failed(expandMemoryIntrinsics(nest)))
     return failure();
-  reloadLaggingRows(nest);
+  gatherRowLoads(nest);
   if (opensGuards)
     openGuardedLoops(nest, findGuardedLoops(nest, sinkTests));
   specialize(nest);

@@ -76,6 +76,15 @@ KERNEL void steps(int n, std::vector<double> &u, std::vector<double> &v) {
   }
 }
 
+// The source may skip rows, so the table must be long enough to have them all.
+// CHECK: :[[@LINE+2]]: 1 of 2
+KERNEL void clip(int n, const double *limits, Rows &rows) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      if (limits[i * n + j] > 4)
+        rows[i][j] = limits[j];
+}
+
 KERNEL Rows makeRows(size_t n) {
   Rows rows;
   while (rows.size() < n) {
@@ -98,6 +107,9 @@ int main(int argc, char **argv) {
   printf("%a\n", total(z));
   accumulate(y, n);
   steps(argc + 2, x[0], x[1]);
+  clip(n, real.values.data(), y);
+  Rows none;
+  clip(n, std::vector<double>(n * n).data(), none);
   z[3].pop_back();
   product(x, y, z);
   printf("%a\n", total(z));

@@ -24,6 +24,17 @@ KERNEL void scale(int n, double **a, double *x, double **c) {
       c[i][j] = a[j][i] / x[j];
 }
 
+// Both arms load the row that is stored to.
+// RAN: :[[@LINE+2]]: 3 of 7
+KERNEL void longest(int n, double *x, double **c) {
+  for (int i = 1; i < n; i++)
+    for (int j = 1; j < n; j++)
+      if (x[i] < x[j])
+        c[i][j] = c[i - 1][j - 1] + 1;
+      else
+        c[i][j] = c[i - 1][j] * 0.5 - c[i][j - 1];
+}
+
 enum { N = 11 };
 
 // Row `i` of a table starts `first + i * step % wrap` elements into `memory`.
@@ -40,6 +51,7 @@ KERNEL static void run(int n, int first, int step, int wrap) {
   double **c = table(memory, first, step, wrap);
   product(n, a, b, c);
   scale(n, a, b[0], c);
+  longest(n, b[1], c);
   show(memory, 32 * N * N);
 }
 

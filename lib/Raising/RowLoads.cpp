@@ -1,5 +1,6 @@
-// LLVM passes the pointer to row `i` on to the next iteration, where it is row
-// `i - 1`. Loading it again shows which entry of the table it is.
+// Gives each row pointer one load again, which shows which entry of the table
+// it is. LLVM passes row `i` on to the next iteration, where it is row `i - 1`,
+// and loads a row in both arms of a branch.
 
 #include "Memory.h"
 
@@ -58,7 +59,33 @@ static bool carryAddress(Nest &nest, Loop loop, BlockArgument argument) {
   return true;
 }
 
-void raising::reloadLaggingRows(Nest &nest) {
+/// Moves in front of `branch` the rows that both its arms load.
+static void hoistCommonRows(Nest &nest, scf::IfOp branch) {
+  auto getRows = [&](Block *arm) {
+    return llvm::filter_to_vector(
+        arm->getOps<LLVM::LoadOp>(), [&](LLVM::LoadOp load) {
+          return isa<LLVM::LLVMPointerType>(load.getType()) &&
+                 load.getAddr().getParentBlock() != arm &&
+                 findRepeatableLoad(nest, load);
+        });
+  };
+  for (LLVM::LoadOp first : getRows(branch.thenBlock()))
+    for (LLVM::LoadOp second : getRows(branch.elseBlock())) {
+      if (first.getAddr() != second.getAddr() ||
+          first.getType() != second.getType())
+        continue;
+      first->moveBefore(branch);
+      second.replaceAllUsesWith(first.getResult());
+      nest.discard(second);
+      nest.evaluator.forget();
+    }
+}
+
+void raising::gatherRowLoads(Nest &nest) {
+  nest.getBody().walk([&](scf::IfOp branch) {
+    if (branch.elseBlock())
+      hoistCommonRows(nest, branch);
+  });
   nest.getBody().walk([&](scf::WhileOp op) {
     // A row may be passed on several times.
     SmallVector<BlockArgument> pending(op.getBeforeArguments());
