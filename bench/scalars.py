@@ -5,7 +5,10 @@ from __future__ import annotations
 
 import argparse
 import re
+from itertools import groupby
 from pathlib import Path
+from statistics import geometric_mean
+from typing import NamedTuple
 
 from builder import Builder, run_step
 from compilers import Options, Pipe, Recipe, driver_for, recipe_for
@@ -13,8 +16,7 @@ from suite import BENCH_DIR, Kernel, find_kernels
 
 _DELICM = "delicm=mixed-types=false shadows=false"
 _SCALAR_PASSES = [
-    f"--scop-{name}"
-    for name in ("simplify", "forward", _DELICM, "simplify", "split", "simplify")
+    f"--scop-{name}" for name in ("simplify", "forward", _DELICM, "simplify", "split", "simplify")
 ]
 _POLLY = ("", "-process-unprofitable", "-print-scops", "-print-optree", "-print-delicm")
 _POLLY_ACCESS = re.compile(r"(\w+)Access :=.*\n.*?(Mem\w+\[.).*(?:\n *new: .*?(Mem\w+\[.))?")
@@ -49,8 +51,8 @@ def _count_scop(kernel: Kernel, build_dir: Path) -> tuple[int, int] | None:
     return count(text), count(run_step([optimize[0], *_SCALAR_PASSES], text).stdout)
 
 
-def _count_polly(kernel: Kernel) -> tuple[int, int] | None:
-    """Return the depth of Polly's deepest region, and the scalars still read and written."""
+def _count_polly(kernel: Kernel) -> int | None:
+    """Return the scalars that Polly still reads and writes, if it models any loop."""
     flags = [word for option in _POLLY for word in ("-mllvm", f"-polly{option}")]
     driver = driver_for(kernel.source.suffix, "polly")
     command = [*driver, "-O2", "-march=native", *flags, "-c", str(kernel.source), "-o", "/dev/null"]
@@ -68,7 +70,7 @@ def _count_polly(kernel: Kernel) -> tuple[int, int] | None:
         places = [(kind, new or old) for kind, old, new in accesses]
         read = {place for kind, place in places if kind == "Read" and place.endswith("[]")}
         left += len(read & {place for kind, place in places if kind != "Read"})
-    return depth, left
+    return left
 
 
 def _time(kernel: Kernel, build_dir: Path, builder: Builder, passes: list[str]) -> float:
@@ -80,32 +82,65 @@ def _time(kernel: Kernel, build_dir: Path, builder: Builder, passes: list[str]) 
     return float(timing.stdout.split()[0])
 
 
+class _Result(NamedTuple):
+    kernel: Kernel
+    raised: int
+    left: int
+    left_by_polly: int | None
+    speedup: float | None
+
+
+def _summarize(name: str, results: list[_Result]) -> list[object]:
+    shared = [result for result in results if result.left_by_polly is not None]
+    cells: list[object] = [
+        name,
+        len(results),
+        sum(result.raised for result in results),
+        sum(result.left for result in results),
+        len(shared),
+        sum(result.left for result in shared),
+        sum(result.left_by_polly or 0 for result in shared),
+    ]
+    if speedups := [result.speedup for result in results if result.speedup]:
+        cells.append(f"{geometric_mean(speedups):.2f}x")
+    return cells
+
+
 def main() -> None:
-    """Print a table with a row for each kernel that has scalars."""
+    """Print a table of the kernels that have scalars."""
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("patterns", nargs="*", help="regular expressions that select kernels by family/file")
     add("--time", action="store_true", help="add the speed-up that the scalar passes give")
+    add("--each", action="store_true", help="give each kernel a row, not each family")
     add("--build-dir", type=Path, default=BENCH_DIR.parent / "build", help="Scop's build")
     arguments = parser.parse_args()
     build_dir = arguments.build_dir.resolve()
     builder = Builder(build_dir / "bench")
 
-    columns = ["Kernel", "Raised", "Left by Scop", "Left by Polly", "Loops in Polly's nest"]
-    columns += ["Speed-up"] * arguments.time
-    print("|", " | ".join(columns), "|")
-    print("|---" * len(columns) + "|")
+    results = []
     for kernel in find_kernels(arguments.patterns):
         if kernel.source.suffix == ".mlir":
             continue
-        scop, polly = _count_scop(kernel, build_dir), _count_polly(kernel)
-        if not (scop and any(scop)) and not (polly and polly[1]):
+        (raised, left), polly = _count_scop(kernel, build_dir) or (0, 0), _count_polly(kernel)
+        if not raised and not polly:
             continue
-        cells = [f"`{kernel.name}`", *(scop or "--"), *reversed(polly or "--")]
+        speedup = None
         if arguments.time:
             plain, full = (_time(kernel, build_dir, builder, p) for p in ([], _SCALAR_PASSES))
-            cells.append(f"{plain / full:.1f}x")
-        print("|", " | ".join(map(str, cells)), "|", flush=True)
+            speedup = plain / full
+        results.append(_Result(kernel, raised, left, polly, speedup))
+
+    def get_label(result: _Result) -> str:
+        return result.kernel.name if arguments.each else result.kernel.source.parent.name
+
+    columns = ["", "Kernels", "Raised", "Left", "Kernels in Polly", "Left there", "Left by Polly"]
+    columns += ["Speed-up"] * arguments.time
+    rows = [_summarize(label, list(group)) for label, group in groupby(results, get_label)]
+    print("|", " | ".join(columns), "|")
+    print("|---" * len(columns) + "|")
+    for row in [*rows, _summarize("all", results)]:
+        print("|", " | ".join(map(str, row)), "|")
 
 
 if __name__ == "__main__":
