@@ -61,11 +61,16 @@ static Violation commit(Model &model, const ScheduleNode &root) {
 SmallVector<ScheduleNode *> primitives::getPath(ScheduleNode &root,
                                                 LoopRef loop) {
   SmallVector<ScheduleNode *> path = {&root};
-  while (path.size() < loop.depth + 2)
-    path.push_back(
-        &*llvm::find_if(path.back()->children, [&](ScheduleNode &node) {
-          return node.findParent(loop.statement);
-        }));
+  while (path.size() < loop.depth + 2) {
+    std::vector<ScheduleNode> &children = path.back()->children;
+    auto next = llvm::find_if(children, [&](ScheduleNode &node) {
+      return node.findParent(loop.statement);
+    });
+    // Once isl has failed, the tree lacks statements, and any loop will do.
+    path.push_back(next != children.end()
+                       ? &*next
+                       : &children.emplace_back(ScheduleNode::loop({})));
+  }
   return path;
 }
 
