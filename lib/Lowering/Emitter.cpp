@@ -147,10 +147,10 @@ void Emitter::keepRolled(Operation *loop) {
   MLIRContext *context = getContext();
   auto unroll = LLVM::LoopUnrollAttr::get(context, getBoolAttr(true), {}, {},
                                           {}, {}, {}, {});
-  loop->setAttr("llvm.loop_annotation",
-                LLVM::LoopAnnotationAttr::get(context, {}, {}, {}, unroll, {},
-                                              {}, {}, {}, {}, {}, {}, {}, {},
-                                              {}, {}));
+  // Under this name it ends up as the inherent attribute of an `llvm.br`.
+  loop->setAttr("loop_annotation", LLVM::LoopAnnotationAttr::get(
+                                       context, {}, {}, {}, unroll, {}, {}, {},
+                                       {}, {}, {}, {}, {}, {}, {}, {}));
 }
 
 Value Emitter::materialize(const Index &index) {

@@ -3,6 +3,8 @@
 
 #include "Plan.h"
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
 #include <map>
 
 using namespace mlir;
@@ -17,6 +19,7 @@ static constexpr double prefetchBytes = 384;
 /// Ops that a core looks ahead, which lets short chains overlap.
 static constexpr double lookAhead = 160;
 static constexpr double loopEntryCycles = 4, forkCycles = 8000;
+static constexpr double branchSlots = 2, jammedBranchSlots = 14;
 static constexpr double assumedThreads = 4;
 
 namespace {
@@ -142,6 +145,9 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
       break;
     case Kind::Arithmetic:
       demand.slots += count * width * task.slots;
+      // Jamming interleaves the histories by which branches are predicted.
+      if (tile.lanes == 1 && isa<scf::IfOp>(task.op))
+        demand.slots += count * (tileDims ? jammedBranchSlots : branchSlots);
       break;
     case Kind::Division:
       demand.slots += count * width * task.slots *
@@ -173,6 +179,10 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
       } else if (walk.isContiguous(tile.vectorDim)) {
         // Unaligned vectors often straddle two lines.
         transfers += count * width * (1 + target.vectorBits / 1024.0);
+      } else if (code != Code::New && gap > 1 && gap <= maxShuffledStride) {
+        // LLVM loads the gaps too, and once for all the neighbours.
+        transfers += count * width * 2;
+        demand.slots += count * width;
       } else if (target.hasMasks && gap > 1 && gap <= maxShuffledStride) {
         transfers += count * width * gap * 2;
         demand.slots += count * width * gap;

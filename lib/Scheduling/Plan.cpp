@@ -88,7 +88,7 @@ void Sequence::inherit(const Sequence &part) {
 }
 
 void Sequence::note(StringRef technique) {
-  if (!llvm::is_contained(techniques, technique))
+  if (!does(technique))
     techniques.push_back(technique);
 }
 

@@ -103,6 +103,9 @@ struct Sequence {
 
   void append(Sequence other);
   void note(StringRef technique);
+  bool does(StringRef technique) const {
+    return llvm::is_contained(techniques, technique);
+  }
   /// Takes on the techniques and the needs of a part.
   void inherit(const Sequence &part);
   /// Takes `other` if it is faster by a margin, since later ones are fancier.

@@ -23,6 +23,8 @@ using namespace mlir::scop;
 
 /// Estimates are rough, so a smaller gain could well be a loss.
 static constexpr double minSpeedUp = 1.3;
+/// They are roughest between two vector loops, which mostly wait for memory.
+static constexpr double minSpeedUpOverVectors = 1.7;
 
 namespace {
 struct Form {
@@ -105,8 +107,8 @@ struct Attempt {
     return succeeded(problem) && !setting.model.hasFailed();
   }
   /// Prices the loops as they now are, as the original code.
-  void priceAsOriginal(Code code) {
-    originalPace = getPace(
+  double getOriginalPace(Code code) const {
+    return getPace(
         estimateCycles(nestAsWritten(problem->items), 0, setting.target, code));
   }
   double getSpeedUp() const { return originalPace / getPace(best.cycles); }
@@ -151,12 +153,16 @@ struct Schedule : scop::impl::ScopScheduleBase<Schedule> {
 
 bool Attempt::leavesRoom() const {
   const Item &heaviest = problem->getHeaviest();
-  int marked =
-      llvm::popcount(getMarkedDims(best.plans, heaviest.work->statement, true));
-  return marked < std::min<int>(heaviest.loops.size() - 1, 2) ||
-         !llvm::is_contained(best.techniques, "vectorized") ||
-         (llvm::is_contained(best.techniques, "skewed") &&
-          !llvm::is_contained(best.techniques, "transposed"));
+  Dims marked = 0;
+  forEachLeaf(best.plans, [&](const Plan &leaf, ArrayRef<LoopMarks> marks) {
+    for (auto [step, mark] : llvm::zip(leaf.item->steps, marks))
+      if (leaf.item->work->statement == heaviest.work->statement &&
+          mark.lanes * mark.copies > 1)
+        marked |= dimBit(step.loop.dim);
+  });
+  return llvm::popcount(marked) < std::min<int>(heaviest.loops.size() - 1, 2) ||
+         !best.does("vectorized") ||
+         (best.does("skewed") && !best.does("transposed"));
 }
 
 Target Schedule::chooseTarget(RegionOp region) const {
@@ -197,12 +203,11 @@ Attempt &Schedule::tryForms(Attempt &plain, std::list<Twin> &twins,
     attempt.history.inherit(base->history);
     attempt.history.note(form.technique);
     if (!attempt.isValid() ||
-        (!form.needs.empty() &&
-         !llvm::is_contained(attempt.best.techniques, form.needs)))
+        (!form.needs.empty() && !attempt.best.does(form.needs)))
       continue;
     attempt.originalPace = base->originalPace;
     if (form.minGain == 0)
-      attempt.priceAsOriginal(original);
+      attempt.originalPace = attempt.getOriginalPace(original);
     if (attempt.getSpeedUp() > std::max(best->getSpeedUp(), 1.0) * form.minGain)
       best = base = &attempt;
     else if (form.prepares)
@@ -238,12 +243,15 @@ bool Schedule::schedule(Model &model) const {
   plain.best = planBest(*plain.problem);
   Code original = hadPieces || reloadsInvariants(region) ? Code::ScalarOriginal
                                                          : Code::Original;
-  plain.priceAsOriginal(original);
+  plain.originalPace = plain.getOriginalPace(original);
   std::list<Twin> twins;
   Attempt &chosen = tryForms(plain, twins, original, canDecline);
   const Item &heaviest = chosen.problem->getHeaviest();
   double speedUp = chosen.getSpeedUp();
-  if (canDecline && speedUp < minSpeedUp)
+  bool wasVectorized = plain.originalPace * minSpeedUp <
+                       plain.getOriginalPace(Code::ScalarOriginal);
+  if (canDecline &&
+      speedUp < (wasVectorized ? minSpeedUpOverVectors : minSpeedUp))
     return decline("no legal order is expected to beat the loops as written");
   if (canDecline &&
       *llvm::max_element(heaviest.extents) < chosen.best.minExtent)

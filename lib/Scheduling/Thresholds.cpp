@@ -2,14 +2,18 @@
 
 #include "llvm/ADT/MapVector.h"
 
+#include <map>
+
 using namespace mlir;
 using namespace mlir::scop;
 
 /// A tile needs so many iterations of each marked loop to do any good.
-static constexpr int64_t minTileTrips = 4;
+static constexpr double minTileTrips = 4;
+/// What a vector at the edge of a tile costs, in whole ones.
+static constexpr double edgeCost = 4;
 
 /// What packing an element costs, in instances of a tile at full speed.
-static constexpr double packingCost = 96;
+static constexpr double packingCost = 96, maxReuse = 24;
 
 /// Makes the region run its original code unless `points` has `count` of them.
 /// The check goes as early as it can, as small calls are the ones in a hurry.
@@ -47,19 +51,6 @@ LogicalResult scop::requireExtent(Model &model, const isl::set &points,
   if (distances.is_bounded().is_true())
     requireVolume(model, distances, least);
   return success();
-}
-
-Dims scop::getMarkedDims(ArrayRef<Plan> plans, StmtOp statement,
-                         bool countsAllJammed) {
-  Dims dims = 0;
-  forEachLeaf(plans, [&](const Plan &leaf, ArrayRef<LoopMarks> marks) {
-    if (leaf.item->work->statement == statement)
-      for (auto [step, mark] : llvm::zip(leaf.item->steps, marks))
-        if (mark.lanes > 1 ||
-            (mark.copies > 1 && (countsAllJammed || !leaf.packs.empty())))
-          dims |= dimBit(step.loop.dim);
-  });
-  return dims;
 }
 
 /// Whether a tile has `walk` in so many rows along `dim` at once that they
@@ -113,44 +104,62 @@ static void avoidAlignedRows(ArrayRef<Plan> plans) {
   }
 }
 
-/// The iterations of `dim` that fill the lanes and vectors of a tile, or zero.
-static int64_t getVectorWidth(ArrayRef<Plan> plans, StmtOp statement, int dim) {
-  int64_t width = 0;
-  forEachLeaf(plans, [&](const Plan &leaf, ArrayRef<LoopMarks> marks) {
-    for (auto [step, mark] : llvm::zip(leaf.item->steps, marks))
-      if (leaf.item->work->statement == statement && step.loop.dim == dim &&
-          mark.lanes > 1)
-        width = std::max<int64_t>(width, mark.lanes * mark.copies);
-  });
-  return width;
+/// Like `requireVolume`, for some dimensions of `domain` together. A guess that
+/// is too short says that the plan was made for such sizes.
+static void requireTrips(Model &model, isl::set domain, const Item &item,
+                         Dims dims, int64_t least) {
+  double guess = 1;
+  dims &= llvm::maskTrailingOnes<Dims>(getRank(domain));
+  if (llvm::has_single_bit(dims) &&
+      item.extents[llvm::countr_zero(dims)] >= least)
+    (void)requireExtent(model, domain, llvm::countr_zero(dims), least);
+  for (unsigned dim : llvm::reverse(llvm::seq(getRank(domain))))
+    if (dims & dimBit(dim))
+      guess *= item.extents[dim];
+    else
+      domain = domain.project_out(isl::dim::set, dim, 1);
+  if (llvm::popcount(dims) > 1 && guess >= least)
+    requireVolume(model, domain, least);
 }
 
 void scop::addThresholds(Model &model, const isl::set &domain,
                          const Item &heaviest, const Sequence &best,
                          double speedUp) {
-  if (!domain.is_bounded().is_true())
+  if (!domain.is_bounded().is_true() || getRank(domain) == 0)
     return;
   requireVolume(model, domain, minInstances);
   avoidAlignedRows(best.plans);
-  unsigned rank = getRank(domain);
-  Dims tiled = getMarkedDims(best.plans, heaviest.work->statement, false);
-  for (unsigned dim = 0; dim < rank; ++dim) {
-    int64_t least = tiled & dimBit(dim) ? minTileTrips : 0;
-    // Copies pay only if they are reused, and the faster the original, the more
-    // so.
-    if (int64_t reuse = std::min(packingCost / speedUp, 24.0);
-        reuse > minTileTrips && llvm::is_contained(best.techniques, "packed"))
-      least = reuse;
-    // The smaller the gain, the less of the work may be at the edges of tiles.
-    constexpr double edgeCost = 4;
-    least = std::max<int64_t>(
-        least,
-        std::min(heaviest.extents[dim],
-                 getVectorWidth(best.plans, heaviest.work->statement, dim) *
-                     edgeCost / speedUp));
-    if (dim + 1 == rank)
-      least = std::max(least, best.minExtent);
-    if (least > 0 && heaviest.extents[dim] >= least)
-      (void)requireExtent(model, domain, dim, least);
-  }
+
+  std::map<Dims, int64_t> needs = {
+      {dimBit(getRank(domain) - 1), best.minExtent}};
+  auto need = [&](Dims dims, double least) {
+    needs[dims] = std::max<int64_t>(needs[dims], least);
+  };
+  forEachLeaf(best.plans, [&](const Plan &leaf, ArrayRef<LoopMarks> marks) {
+    if (leaf.item->work->statement != heaviest.work->statement)
+      return;
+    // The smaller the gain, the less of the work may go to edges and copies.
+    Dims inTile = 0;
+    for (auto [step, mark] : llvm::zip(leaf.item->steps, marks)) {
+      inTile =
+          mark.lanes * mark.copies > 1 ? 0 : inTile | dimBit(step.loop.dim);
+      if (mark.lanes > 1)
+        need(dimBit(step.loop.dim),
+             std::max(minTileTrips, mark.lanes * edgeCost / speedUp));
+    }
+    double reuse = std::clamp(packingCost / speedUp, minTileTrips, maxReuse);
+    for (const Pack &pack : leaf.packs) {
+      Dims users = 0;
+      for (const Step &step : llvm::drop_begin(leaf.item->steps, pack.depth))
+        users |= dimBit(step.loop.dim);
+      for (unsigned root : pack.roots)
+        users &= ~leaf.item->work->tasks[root].dims;
+      need(users, reuse);
+      if (reuse > minTileTrips)
+        need(inTile, reuse);
+    }
+  });
+  for (auto [dims, least] : needs)
+    if (least > 1)
+      requireTrips(model, domain, heaviest, dims, least);
 }

@@ -10,11 +10,6 @@ namespace mlir::scop {
 /// Instances below which the test and the edges of tiles eat the gain.
 inline constexpr int64_t minInstances = 2048;
 
-/// The dimensions that `statement` has across lanes, and jammed if it packs or
-/// if `countsAllJammed`.
-Dims getMarkedDims(ArrayRef<Plan> plans, StmtOp statement,
-                   bool countsAllJammed);
-
 /// Makes the region run its original code unless dimension `dim` of `points`
 /// takes `least` values while the ones before it stay fixed. Fails, changing
 /// nothing, if it never does.

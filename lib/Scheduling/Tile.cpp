@@ -12,6 +12,8 @@ using namespace mlir::scop;
 /// Strips of the first inner loop when streaming: as many rows as prefetchers
 /// follow at once.
 static constexpr int64_t streamRows = 8;
+/// Each visit to one of those rows should take whole cache lines.
+static constexpr unsigned minStreamBits = 1024;
 /// Terms computed ahead at once: few enough that the core overlaps them with
 /// the chain that takes them.
 static constexpr int64_t stagedTerms = 128;
@@ -349,7 +351,9 @@ void TileSearch::tryLoops(Shape shape) {
         tryInnerReuse(shape);
       if (shape.vectorLoop && blockable &&
           heaviest.loops.size() == parallel.size() + 1 &&
-          heaviest.getTrips(*blockable) > streamRows) {
+          heaviest.getTrips(*blockable) > streamRows &&
+          (shape.lanes * vectors * heaviest.work->bits >= minStreamBits ||
+           2 * shape.lanes * vectors > columns)) {
         shape.innerStrip = streamRows;
         best.consider(build(shape));
       }

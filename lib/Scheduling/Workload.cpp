@@ -237,6 +237,17 @@ static unsigned findUnrolledLanes(Workload &work) {
   return 1;
 }
 
+/// Whether another statement in the same innermost loop writes the storage.
+static bool isShared(Model &model, AccessOp access) {
+  StmtOp statement = access.getStatement();
+  return llvm::any_of(access.getHandle().getUsers(), [&](Operation *user) {
+    auto other = user->getParentOfType<StmtOp>();
+    return isa<WriteOp>(user) && other != statement &&
+           model.getCommonDepth(other, statement) ==
+               model.getCommonDepth(statement, statement);
+  });
+}
+
 /// A scalar changes with the loops that its reader shares with a writer.
 static Dims getScalarDims(Model &model, AccessOp read) {
   unsigned depth = 0;
@@ -314,10 +325,11 @@ Workload::Workload(Model &model, StmtOp statement) : statement(statement) {
   unrolledLanes = findUnrolledLanes(*this);
   for (Walk &walk : walks)
     walk.mayBeBatched =
-        walk.isReadOnly || llvm::all_of(walks, [&](Walk &other) {
-          return other.access.getHandle() != walk.access.getHandle() ||
-                 (other.access.isCertain() && other.factors == walk.factors);
-        });
+        !isShared(model, walk.access) &&
+        (walk.isReadOnly || llvm::all_of(walks, [&](Walk &other) {
+           return other.access.getHandle() != walk.access.getHandle() ||
+                  (other.access.isCertain() && other.factors == walk.factors);
+         }));
   for (Task &task : tasks)
     if (task.isData &&
         (task.op->getNumResults() == 0 ||

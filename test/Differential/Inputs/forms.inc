@@ -1,5 +1,4 @@
 // Nests that are planned in another form than they were written in.
-// clang-format off
 
 #define WHOLE(name) KERNEL(name, unsigned, Bytes)
 #define MIN(x, y) ((x) < (y) ? (x) : (y))

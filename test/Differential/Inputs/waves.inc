@@ -1,5 +1,4 @@
 // Recurrences along both of two loops, and along the rows of independent ones.
-// clang-format off
 
 #define WHOLE(name) KERNEL(name, unsigned, Bytes)
 #define MIN(x, y) ((x) < (y) ? (x) : (y))
