@@ -94,12 +94,13 @@ void Domains::enterLoop(Loop loop, const Scope &outer) {
   scope.isExact &= isBounded && trips.isExact;
   scope.depth += scope.isExact;
   if (outer.isExact && !scope.isExact && !uncounted)
-    uncounted = {loc,
-                 isBounded ? "the loop may end early"
-                           : "the loop's trip count is not an affine function "
-                             "of sizes and outer counters",
-                 "give it a step and a bound that are known when the nest "
-                 "starts"};
+    uncounted =
+        isBounded ? Refusal{loc, "the loop may end early depending on data", ""}
+                  : Refusal{loc,
+                            "the loop's trip count is not an affine function "
+                            "of sizes and outer counters",
+                            "give it a step and a bound that are known when "
+                            "the nest starts"};
   // As with tiles of a run-time size, fewer loops make a better nest.
   if (!isBounded && trips.isExact && !trips.last->isUnknown(symbols) &&
       !symbols.isAffine(trips.last->value - count) &&
