@@ -353,7 +353,7 @@ func.func @clobbered(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
 
 // CHECK-LABEL: @stored_in_a_band(
 // CHECK: scop.scalar
-// REMARK: s: {{.*}} would need piecewise subscripts of C
+// REMARK: s: independent values would share an element of C
 func.func @stored_in_a_band(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
   %zero = arith.constant 0.0 : f64
   scop.region {
