@@ -77,6 +77,9 @@ void Model::redirect(AccessOp access, StorageOp storage,
 }
 
 void Model::setSchedule(const ScheduleNode &root) {
+  // The tree may then name statements that are gone.
+  if (hasFailed())
+    return;
   auto convert = [&](auto &convert,
                      const ScheduleNode &parent) -> SmallVector<Attribute> {
     SmallVector<Attribute> children;
