@@ -98,8 +98,8 @@ bool scop::worksOnVectors(Operation *op) {
   if (op->getName().getStringRef() == "math.fpowi")
     return false;
   return OpTrait::hasElementwiseMappableTraits(op) ||
-         isa<AddOp, SubOp, MulOp, SDivOp, UDivOp, SRemOp, URemOp, AndOp, OrOp,
-             XOrOp, ShlOp, LShrOp, AShrOp, FAddOp, FSubOp, FMulOp, FDivOp,
+         isa<DotOp, AddOp, SubOp, MulOp, SDivOp, UDivOp, SRemOp, URemOp, AndOp,
+             OrOp, XOrOp, ShlOp, LShrOp, AShrOp, FAddOp, FSubOp, FMulOp, FDivOp,
              FNegOp, ICmpOp, FCmpOp, SelectOp, FreezeOp, SExtOp, ZExtOp,
              TruncOp, FPExtOp, FPTruncOp, SIToFPOp, UIToFPOp, FPToSIOp,
              FPToUIOp, BitcastOp, PtrToIntOp, IntToPtrOp, GEPOp, FMulAddOp,

@@ -39,6 +39,7 @@ private:
                              ArrayRef<Value> operands);
   SmallVector<Value> emitPerLane(Operation *op, ArrayRef<Value> operands,
                                  const Mask &mask);
+  Value emitDot(Value lhs, Value rhs);
   Value emitSquareRoot(Operation *call, Value operand, const Mask &mask);
 
   Lowering &lowering;

@@ -150,6 +150,8 @@ SmallVector<Value> CopyEmitter::emitOp(Operation *op, const Mask &mask) {
   bool isUniform = emitter.lanes == 1 || llvm::none_of(operands, isVector);
   if (!isUniform && isSquareRootCall(op))
     return {emitSquareRoot(op, operands.front(), mask)};
+  if (isa<DotOp>(op))
+    return {emitDot(operands[0], operands[1])};
   bool isRepeatable = isMemoryEffectFree(op) || op->hasAttr(unorderedAttrName);
   if (isUniform && (isRepeatable || emitter.lanes == 1))
     return cloneIf(isPure(op) && !mayTrap(op) ? nullptr : mask.any(emitter), op,
@@ -220,6 +222,23 @@ SmallVector<Value> CopyEmitter::emitPerLane(Operation *op,
   });
 }
 
+/// In the shape that LLVM's backends know.
+Value CopyEmitter::emitDot(Value lhs, Value rhs) {
+  int64_t lanes = emitter.lanes;
+  auto getHalves = [&](Value pairs) {
+    Value halves = emitter.pure<LLVM::BitcastOp>(
+        Type(VectorType::get(2 * lanes, emitter.getI16Type())),
+        emitter.broadcast(pairs));
+    return emitter.pure<arith::ExtSIOp>(
+        Type(VectorType::get(2 * lanes, emitter.getI32Type())), halves);
+  };
+  Value left = getHalves(lhs), right = getHalves(rhs);
+  Value products = arith::MulIOp::create(emitter, left, right);
+  auto sides = vector::DeinterleaveOp::create(emitter, products);
+  Value sums = arith::AddIOp::create(emitter, sides.getRes1(), sides.getRes2());
+  return lanes > 1 ? sums : emitter.getLane(sums, 0);
+}
+
 /// The instruction, and one failing call for `errno` if a lane is negative.
 Value CopyEmitter::emitSquareRoot(Operation *call, Value operand,
                                   const Mask &mask) {
@@ -238,7 +257,12 @@ void scop::emitCall(Lowering &lowering, const Node &call,
                     MutableArrayRef<Copy> copies) {
   Emitter &emitter = lowering.emitter;
   ++lowering.calls;
-  for (Copy &copy : copies) {
+  // Row by row, so that what a row broadcasts needs a register only meanwhile.
+  auto ordered = llvm::to_vector(llvm::make_pointer_range(copies));
+  llvm::sort(ordered, [](Copy *a, Copy *b) {
+    return std::pair(a->row, a) < std::pair(b->row, b);
+  });
+  for (Copy &copy : llvm::make_pointee_range(ordered)) {
     emitter.setLoc(call.statement->getLoc());
     copy.bindings.coordinates =
         llvm::map_to_vector(call.exprs, [&](const Expr &coordinate) {

@@ -29,12 +29,10 @@ std::optional<SmallVector<int64_t>> scop::getFactors(const isl::aff &function) {
   return factors;
 }
 
-/// Rewrites the sets and relations of `statement`, but not its body.
-///   toOld: { S[new] -> S[old] }    counters: { S[new] -> [c0, c1, ...] }
-static void changeCoordinates(Model &model, StmtOp statement,
-                              const isl::set &domain,
-                              const isl::multi_aff &toOld,
-                              const isl::multi_aff &counters) {
+void scop::changeCoordinates(Model &model, StmtOp statement,
+                             const isl::set &domain,
+                             const isl::multi_aff &toOld,
+                             const isl::multi_aff &counters) {
   ScheduleNode root = model.getSchedule();
   for (ScheduleNode *leaf : root.getLeaves())
     if (leaf->statement == statement)

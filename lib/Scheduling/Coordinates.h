@@ -14,6 +14,12 @@ isl::multi_aff getCounterFunction(Model &model, StmtOp statement);
 /// The integer factors of the inputs of `function`; nothing if it divides.
 std::optional<SmallVector<int64_t>> getFactors(const isl::aff &function);
 
+/// Rewrites the sets and relations of `statement`, but not its body.
+///   toOld: { S[new] -> S[old] }    counters: { S[new] -> [c0, c1, ...] }
+void changeCoordinates(Model &model, StmtOp statement, const isl::set &domain,
+                       const isl::multi_aff &toOld,
+                       const isl::multi_aff &counters);
+
 /// Gives `statement` a dimension for each of its outer `depth` counters that
 /// divides. Subscripts that count from the start of a strip are then linear.
 void exposeStrips(Model &model, StmtOp statement, unsigned depth);

@@ -296,7 +296,7 @@ double Estimator::getPackCycles(const Plan &leaf) const {
       if (task.kind == Kind::Load)
         perElement += item.work->walks[task.walk].isContiguous(pack.dim)
                           ? 3 / lanes
-                          : 1.0;
+                          : 0.6;
       perElement += task.slots / 2 / (task.kind == Kind::Call ? 1 : lanes);
     }
     double elements = getRuns(item, pack.depth);

@@ -38,6 +38,9 @@ LogicalResult flattenBranches(Draft &draft);
 /// may be reordered, and combines these afterwards.
 LogicalResult splitReductions(Draft &draft);
 
+/// Takes the terms of a sum of products of 16-bit integers two at a time.
+LogicalResult pairProducts(Draft &draft);
+
 /// Gives each row of a strip its own copy of the rows that a recurrence in two
 /// loops overwrites as it goes.
 LogicalResult tabulateRows(Draft &draft);

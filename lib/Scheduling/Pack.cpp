@@ -2,6 +2,7 @@
 #include "Copies.h"
 #include "ScopDialect/Analysis/Dependences.h"
 #include "ScopDialect/Scheduling/Locality.h"
+#include "Workload.h"
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -145,6 +146,13 @@ LogicalResult Packer::run(int contiguousDim, unsigned lanes) {
   }
   insertBefore(model, {statement, depth},
                nestPoints(model, copy, depth, {lanes}));
+  // With the lanes outside, a copy that transposes loads whole blocks.
+  if (unsigned last = getRank(points) - 1;
+      loops.size() > 1 && lanes > 1 &&
+      llvm::all_of(Workload(model, copy).walks, [&](const Walk &walk) {
+        return !walk.isContiguous(last) && walk.getStride(last - 1).has_value();
+      }))
+    primitives::reorder(model, {{copy, last}, {copy, last - 1}});
 
   exposeStrips(model, statement, depth);
   isl::multi_aff slots = getWindowSlots(withName(points, ""), depth);

@@ -33,26 +33,48 @@ struct Form {
   /// How much faster than the best so far it must seem. Zero for a form that
   /// the cost model understands better than the source, which it then stands
   /// for.
-  double minGain;
+  double minGain = minSpeedUp;
   /// Whether it is tried even if the best plan so far uses all the loops.
-  bool isAlwaysTried;
+  bool isAlwaysTried = false;
   /// Whether later forms start from it even if it gained nothing itself.
-  bool prepares;
+  bool prepares = false;
   /// What its plan must do for the form to be of use.
   StringRef needs = "";
+  /// How many instances of the source one of its own stands for.
+  unsigned termsPerInstance = 1;
 };
 } // namespace
 
 static constexpr Form forms[] = {
-    {"unblocked", removeStrips, 0, true, false},
-    {"realigned", alignOutputs, 1.2, true, false},
-    {"realigned", alignWindows, 0, true, false},
-    {"flattened", flattenBranches, 1.3, false, true},
-    {"reassociated", splitReductions, 1.3, false, true},
-    {"tabulated", tabulateRows, 0.8, false, false, "transposed"},
+    {.technique = "unblocked",
+     .rewrite = removeStrips,
+     .minGain = 0,
+     .isAlwaysTried = true},
+    {.technique = "realigned",
+     .rewrite = alignOutputs,
+     .minGain = 1.2,
+     .isAlwaysTried = true},
+    {.technique = "realigned",
+     .rewrite = alignWindows,
+     .minGain = 0,
+     .isAlwaysTried = true},
+    {.technique = "paired",
+     .rewrite = pairProducts,
+     .minGain = 1.15,
+     .isAlwaysTried = true,
+     .termsPerInstance = 2},
+    {.technique = "flattened", .rewrite = flattenBranches, .prepares = true},
+    {.technique = "reassociated", .rewrite = splitReductions, .prepares = true},
+    {.technique = "tabulated",
+     .rewrite = tabulateRows,
+     .minGain = 0.8,
+     .needs = "transposed"},
     // Expansion costs memory, and its estimates count too few misses.
-    {"expanded", expandInStrips, 1.5, false, false},
-    {"expanded", transposeExpanded, 1.01, true, false}};
+    {.technique = "expanded", .rewrite = expandInStrips, .minGain = 1.5},
+    {.technique = "expanded",
+     .rewrite = transposeExpanded,
+     .minGain = 1.01,
+     .isAlwaysTried = true}};
 
 /// The instances of the heaviest statement, with those of equally deep ones
 /// that take its place for other values of the parameters.
@@ -205,7 +227,7 @@ Attempt &Schedule::tryForms(Attempt &plain, std::list<Twin> &twins,
     if (!attempt.isValid() ||
         (!form.needs.empty() && !attempt.best.does(form.needs)))
       continue;
-    attempt.originalPace = base->originalPace;
+    attempt.originalPace = base->originalPace * form.termsPerInstance;
     if (form.minGain == 0)
       attempt.originalPace = attempt.getOriginalPace(original);
     if (attempt.getSpeedUp() > std::max(best->getSpeedUp(), 1.0) * form.minGain)

@@ -258,6 +258,10 @@ Sequence Wavefront::vectorizeRows() {
     for (const Walk &walk : item.work->walks) {
       bool isTable = walk.isTransposable(outer.dim, inner.dim);
       hasTables |= isTable;
+      // It would keep its table from being copied.
+      if (!AccessOp(walk.access).isCertain() && !walk.isContiguous(outer.dim) &&
+          !walk.factors.empty() && (walk.dims & dimBit(inner.dim)))
+        return {};
       // A store with gaps between its lanes takes far longer to be seen.
       if (!isTable && !walk.isReadOnly && inner.dim >= 0 &&
           !walk.isContiguous(outer.dim))

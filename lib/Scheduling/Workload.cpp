@@ -124,8 +124,9 @@ static void price(Task &task) {
   if (isa<LLVM::FAddOp, LLVM::FSubOp, arith::AddFOp, arith::SubFOp>(op))
     return set(Kind::Arithmetic, 0.7, 3);
   if (isa<LLVM::SelectOp, arith::SelectOp>(op) || !isFloat)
-    return isa<LLVM::MulOp, arith::MulIOp>(op) ? set(Kind::Arithmetic, 1, 3)
-                                               : set(Kind::Arithmetic, 0.5, 1);
+    return isa<LLVM::MulOp, arith::MulIOp, DotOp>(op)
+               ? set(Kind::Arithmetic, 1, 3)
+               : set(Kind::Arithmetic, 0.5, 1);
   set(Kind::Arithmetic, 1, 4);
 }
 

@@ -245,6 +245,22 @@ def Scop_StmtOp : Scop_ModelOp<"stmt", [NoTerminator, SingleBlock]> {
   }];
 }
 
+def Scop_DotOp : Scop_Op<"dot", [Pure, HasParent<"StmtOp">]> {
+  let summary = "Sums the products of two pairs of 16-bit integers";
+  let description = [{
+    Each operand holds two signed halves. The result is the product of the low
+    halves plus that of the high ones, modulo 2^32. Across the lanes of a
+    vector, most processors do this in one instruction.
+
+    ```mlir
+    %sum = scop.dot %pixels, %weights
+    ```
+  }];
+  let arguments = (ins I32:$lhs, I32:$rhs);
+  let results = (outs I32:$result);
+  let assemblyFormat = "$lhs `,` $rhs attr-dict";
+}
+
 class Scop_MemoryOp<string mnemonic> : Scop_Op<mnemonic, [Scop_AccessOp]> {
   dag place = (ins Scop_StorageType:$handle, Optional<LLVM_AnyPointer>:$address,
                    OptionalAttr<Scop_MapAttr>:$relation,

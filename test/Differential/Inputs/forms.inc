@@ -101,3 +101,21 @@ KERNEL(clamped_bytes, uint8_t, Bytes) {
     C(i, j) = sum >> 4;
   }
 }
+// CHECK: .inc:[[#@LINE+2]]:{{.*}}paired
+KERNEL(short_products, short, Bytes) {
+  UP(i, 0, n) UP(j, 0, m) {
+    unsigned sum = 0;
+    UP(k, 1, n) sum += A(i, k) * B(k, j);
+    C(i, j) = sum >> 9;
+  }
+}
+// The last call's offset is too large for 16 bits.
+// CHECK: .inc:[[#@LINE+3]]:{{.*}}paired
+KERNEL(offset_bytes, uint8_t, Bytes) {
+  int offset = m * m / 4 - n;
+  UP(i, 0, n) UP(j, 0, m) {
+    unsigned sum = 0;
+    UP(k, 0, n) sum += (A(i, k) - offset) * (int8_t)B(k, j);
+    C(i, j) = sum >> 12;
+  }
+}
