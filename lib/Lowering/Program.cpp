@@ -112,19 +112,19 @@ void ProgramBuilder::prepareThreads(Node &node) {
     if (getPrivateDepth(model, buffer) > node.depth)
       node.privateBuffers.insert(buffer);
 
-  // The dimensions of the deepest statement that no outer loop fixes.
+  // How far the dimensions of the deepest statement run in one iteration.
   auto deepest = cast<StmtOp>(
       *llvm::max_element(node.statements, [](Operation *a, Operation *b) {
         return a->getRegion(0).getNumArguments() <
                b->getRegion(0).getNumArguments();
       }));
-  isl::map outer =
-      sliceRange(model.getCounters(deepest), 0, node.depth).reverse();
-  isl::set free = model.getDomain(deepest);
-  for (unsigned dim : llvm::reverse(llvm::seq(getRank(free))))
-    if (sliceRange(outer, dim, 1).is_single_valued().is_true())
-      free = free.project_out(isl::dim::set, dim, 1);
-  node.work = exprs.getBox(free, model.getContext());
+  isl::map iteration =
+      sliceRange(model.getCounters(deepest), 0, node.depth + 1);
+  isl::set distances =
+      iteration.apply_range(iteration.reverse()).remove_divs().deltas();
+  for (unsigned dim : llvm::seq(getRank(distances)))
+    distances = distances.lower_bound_si(isl::dim::set, dim, 0);
+  node.work = exprs.getBox(distances, model.getContext());
 }
 
 FailureOr<Program> ProgramBuilder::build() {

@@ -27,7 +27,7 @@ struct Node {
   llvm::SmallSetVector<Operation *, 4> changedScalars;
   /// For a parallel loop, the buffers of which each thread has its own.
   llvm::SmallPtrSet<Operation *, 2> privateBuffers;
-  /// For a parallel loop, a box around the instances of one of its runs.
+  /// For a parallel loop, a box as large as the instances of an iteration.
   Box work;
   /// The statements at or below it.
   llvm::SmallSetVector<Operation *, 4> statements;

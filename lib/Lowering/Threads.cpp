@@ -100,10 +100,14 @@ void scop::emitThreads(Lowering &lowering, const Node &loop, const Index &first,
                    [](Operation *op) { return cast<StmtOp>(op).hasEffects(); }))
     callersErrno = emitLibraryCall(emitter, Function::Errno, {});
 
+  auto limit = [&](const Index &count) {
+    return emitter.materialize(emitter.min(count, INT32_MAX));
+  };
+  Value trips = limit(last - first + 1);
+  Value instances = emitter.binary<arith::MulIOp>(
+      trips, limit(emitVolume(emitter, loop.work)));
   omp::ParallelOperands clauses;
-  clauses.ifExpr =
-      emitter.compare(arith::CmpIPredicate::sge, emitVolume(emitter, loop.work),
-                      emitter.constant(getMinSharedInstances(loop)));
+  clauses.ifExpr = emitter.isAtMost(getMinSharedInstances(loop), instances);
   auto team = omp::ParallelOp::create(emitter, clauses);
   Emitter::Scope inTeam(emitter, &team.getRegion().emplaceBlock());
   llvm::SaveAndRestore shared(lowering.layouts);

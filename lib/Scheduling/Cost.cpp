@@ -20,7 +20,8 @@ static constexpr double prefetchBytes = 384;
 static constexpr double lookAhead = 160;
 static constexpr double loopEntryCycles = 4, forkCycles = 8000;
 static constexpr double branchSlots = 2, jammedBranchSlots = 14;
-static constexpr double assumedThreads = 4;
+/// With more, a plan that wastes half its work could win, and lose on two.
+static constexpr double assumedThreads = 2;
 
 namespace {
 /// The instances of a statement that one trip of its innermost loop runs.
@@ -453,6 +454,10 @@ double Estimator::getBytes(const Leaves &leaves, unsigned depth,
   return llvm::sum_of(llvm::make_second_range(footprints));
 }
 
+static bool isShared(const Plan &plan) {
+  return plan.marks.parallel || llvm::any_of(plan.children, isShared);
+}
+
 /// The bytes that enter a cache. A loop loads each line once if the cache holds
 /// what one of its iterations touches.
 double Estimator::getMisses(ArrayRef<Plan> plans, unsigned depth,
@@ -462,12 +467,15 @@ double Estimator::getMisses(ArrayRef<Plan> plans, unsigned depth,
     Leaves leaves;
     forEachLeaf(plan, [&](const Plan &leaf, auto) { leaves.push_back(&leaf); });
     marks.push_back(plan.marks);
-    // Separate runs may fall into the same sets, and so take more room.
+    // Separate runs may fall into the same sets, and so take more room. Each
+    // thread has its own caches.
     if (plan.item ||
         getBytes(leaves, depth + 1, lineBytes, true) <= cacheBytes * 0.75)
-      bytes += getBytes(leaves, depth, startBytes, false);
+      bytes += getBytes(leaves, depth, startBytes, false) /
+               (isShared(plan) ? assumedThreads : 1);
     else
-      bytes += getMisses(plan.children, depth + 1, cacheBytes, startBytes);
+      bytes += getMisses(plan.children, depth + 1, cacheBytes, startBytes) /
+               (plan.marks.parallel ? assumedThreads : 1);
     marks.pop_back();
   }
   return bytes;

@@ -55,13 +55,14 @@ Sequence Search::planUnder(const Problem &problem, unsigned loop,
 }
 
 /// Threads share out the outermost loop, and each runs the best plan for the
-/// rest.
+/// rest. This comes first, as it forks least and keeps each thread's data its
+/// own.
 Sequence Search::planShared(const Problem &problem) {
   constexpr double minTrips = 8;
   SmallVector<unsigned> common = problem.getCommonLoops();
   if (!problem.setting->useThreads || common.empty() ||
       problem.getHeaviest().loops.size() < 3 ||
-      !problem.isParallel(common.front()) ||
+      !problem.canShare(common.front()) ||
       problem.getHeaviest().getTrips(common.front()) < minTrips)
     return {};
   llvm::SaveAndRestore alone(problem.setting->useThreads, false);
@@ -75,7 +76,8 @@ Sequence Search::planShared(const Problem &problem) {
 
 /// For items that cannot be distributed.
 Sequence Search::planCycle(const Problem &problem) {
-  Sequence best = planFlat(problem);
+  Sequence best = planShared(problem);
+  best.consider(planFlat(problem));
   SmallVector<unsigned> common = problem.getCommonLoops();
   const Item &heaviest = problem.getHeaviest();
   if (common.empty() || heaviest.loops.size() < 2)
@@ -143,12 +145,10 @@ Sequence Search::plan(const Problem &problem) {
   if (problem.setting->model.hasFailed())
     return planAsWritten(problem);
   SmallVector<SmallVector<unsigned>> groups = problem.distribute();
-  // It comes first, as it forks least and keeps each thread's data its own.
+  if (groups.size() == 1)
+    return planCycle(problem);
+
   Sequence best = planShared(problem);
-  if (groups.size() == 1) {
-    best.consider(planCycle(problem));
-    return best;
-  }
 
   best.consider(planAsWritten(problem));
   best.consider(planGroups(problem, groups));

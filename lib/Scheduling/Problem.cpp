@@ -173,7 +173,12 @@ static void addEdges(Problem &problem) {
     problem.setting->privacies.push_back(std::move(privacy));
   }
 
-  DenseMap<std::pair<unsigned, unsigned>, unsigned> edgeOf;
+  DenseSet<Operation *> scratch;
+  for (BufferOp buffer : model.getRegion().getBody().getOps<BufferOp>())
+    if (problem.setting->useThreads && getPrivateDepth(model, buffer) > 0)
+      scratch.insert(buffer);
+
+  DenseMap<std::tuple<unsigned, unsigned, unsigned>, unsigned> edgeOf;
   for (Dependence &dependence : computeDependences(model)) {
     unsigned from = indexOf[dependence.source], to = indexOf[dependence.sink];
     isl::map pairs = dependence.instances;
@@ -184,9 +189,11 @@ static void addEdges(Problem &problem) {
                                       problem.items[to].loops[depth].counter));
     if (pairs.is_empty().is_true())
       continue;
-    auto [entry, isNew] = edgeOf.try_emplace({from, to}, problem.edges.size());
+    bool isInScratch = scratch.contains(dependence.storage);
+    auto [entry, isNew] =
+        edgeOf.try_emplace({from, to, isInScratch}, problem.edges.size());
     if (isNew)
-      problem.edges.push_back({from, to, pairs});
+      problem.edges.push_back({from, to, pairs, isInScratch});
     else
       problem.edges[entry->second].pairs =
           problem.edges[entry->second].pairs.unite(pairs).coalesce();
@@ -340,6 +347,13 @@ bool Problem::isParallel(unsigned loop) const {
   return canPlace(loop) && !getMotion(loop).rises;
 }
 
+bool Problem::canShare(unsigned loop) const {
+  Problem rest{setting, items, edges};
+  if (getDepth() == 0)
+    llvm::erase_if(rest.edges, std::mem_fn(&Edge::isInScratch));
+  return rest.isParallel(loop);
+}
+
 int64_t Problem::getOrigin(unsigned loop) const {
   const Item &item = getHeaviest();
   return toInteger(item.domain.min_val(item.find(loop)->counter)).value_or(0);
@@ -370,7 +384,8 @@ Problem Problem::select(ArrayRef<unsigned> indices) const {
   for (const Edge &edge : edges)
     if (positions[edge.from] >= 0 && positions[edge.to] >= 0)
       part.edges.push_back({unsigned(positions[edge.from]),
-                            unsigned(positions[edge.to]), edge.pairs});
+                            unsigned(positions[edge.to]), edge.pairs,
+                            edge.isInScratch});
   return part;
 }
 

@@ -33,6 +33,9 @@ struct Setting {
 struct Edge {
   unsigned from, to;
   isl::map pairs;
+  /// Whether they go through a buffer of which each thread could have its own
+  /// in the outermost loop.
+  bool isInScratch = false;
 };
 
 /// How the counter of a loop can change along the edges.
@@ -68,6 +71,8 @@ struct Problem {
   bool canPlace(unsigned loop) const;
   /// Whether it can carry marks there.
   bool isParallel(unsigned loop) const;
+  /// Whether threads can share the first loop that the items have left.
+  bool canShare(unsigned loop) const;
   /// Whether a scalar ties its statements together.
   bool hasOpenScalars() const;
 

@@ -189,7 +189,9 @@ LogicalResult scop::pairProducts(Draft &draft) {
     return failure();
 
   // Terms without a partner follow in a loop of their own.
-  isl::multi_aff toFirst = identity.set_at(rank - 1, last.scale(2));
+  isl::multi_aff toFirst = identity.set_at(
+      rank - 1, last.scale(2).add_constant(
+                    getConstantMin(domain, rank - 1).value_or(0) & 1));
   isl::set pairs = domain.intersect(domain.preimage(next)).preimage(toFirst);
   isl::set firsts = pairs.apply(isl::map::from_multi_aff(toFirst));
   isl::set single = domain.subtract(firsts)

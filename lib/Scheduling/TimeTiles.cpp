@@ -92,9 +92,9 @@ Sequence scop::planTimeTiles(const Problem &problem, Planner planStep) {
   Sequence best;
   Problem step = problem.place(time);
   int64_t origin = problem.getOrigin(time);
-  // Threads take tiles of different times, several strips at once, so that each
-  // still finds the rows of the strip before in its own cache.
-  constexpr int64_t stripsPerWave = 8;
+  // Threads take tiles of different times. None finds the rows of the strip
+  // before in its own cache, so the strips are higher.
+  constexpr int64_t sharedHeight = 3;
   bool sharesTiles = problem.setting->useThreads;
   llvm::SaveAndRestore alone(problem.setting->useThreads, false);
   for (const TileSize &size : sizes) {
@@ -103,17 +103,18 @@ Sequence scop::planTimeTiles(const Problem &problem, Planner planStep) {
       if (sharesTiles)
         item.placeWaves(*item.find(time), size.steps, origin,
                         leaning.front().second[index],
-                        size.strips.front() * stripsPerWave);
+                        size.strips.front() * sharedHeight);
       else
         item.place(time, size.steps, origin);
-      for (auto [strip, level] : llvm::zip(size.strips, leaning))
+      for (auto [strip, level] :
+           llvm::drop_begin(llvm::zip(size.strips, leaning), sharesTiles))
         item.placeStrips(level.second[index], strip);
       item.place(time);
       for (auto &[lean, loops] : leaning)
         item.steps.back().drifts.emplace_back(loops[index].dim, lean);
     }
     Sequence inner = planStep(step);
-    for (size_t loops = 0; loops <= size.strips.size(); ++loops)
+    for (size_t loops = sharesTiles; loops <= size.strips.size(); ++loops)
       inner.plans = wrapInLoop(std::move(inner.plans));
     if (sharesTiles) {
       inner.plans = wrapInLoop(std::move(inner.plans), {.parallel = true});
