@@ -120,8 +120,12 @@ void ProgramBuilder::prepareThreads(Node &node) {
       }));
   isl::map iteration =
       sliceRange(model.getCounters(deepest), 0, node.depth + 1);
-  isl::set distances =
-      iteration.apply_range(iteration.reverse()).remove_divs().deltas();
+  isl::set distances = iteration.apply_range(iteration.reverse())
+                           .wrap()
+                           .remove_divs()
+                           .unwrap()
+                           .deltas()
+                           .remove_divs();
   for (unsigned dim : llvm::seq(getRank(distances)))
     distances = distances.lower_bound_si(isl::dim::set, dim, 0);
   node.work = exprs.getBox(distances, model.getContext());
