@@ -1,5 +1,6 @@
 #include "Program.h"
 
+#include "Neighbours.h"
 #include "ScopDialect/Analysis/Accesses.h"
 #include "ScopDialect/Analysis/AddressStride.h"
 
@@ -20,8 +21,7 @@ private:
   void convertSetUp();
   void findSmallSizes(RequireVolumeOp check);
   Box getBufferBox(BufferOp buffer);
-  int64_t getOffsetFromWrite(AccessOp read);
-  bool mayBeBatched(AccessOp access);
+
   Subscripts getSubscripts(AccessOp access);
   Node convert(const isl::ast_node &ast);
   Node convertLoop(const isl::ast_node &ast);
@@ -228,49 +228,6 @@ Box ProgramBuilder::getBufferBox(BufferOp buffer) {
   return box;
 }
 
-int64_t ProgramBuilder::getOffsetFromWrite(AccessOp read) {
-  StmtOp statement = read.getStatement();
-  // { [counters] -> [last subscript] }
-  auto getLast = [&](AccessOp access) {
-    return sliceRange(model.getRelation(access),
-                      access.getStorage().getRank() - 1, 1)
-        .apply_domain(model.getCounters(access.getStatement()));
-  };
-  for (AccessOp write : getWrites(model, read.getStorage())) {
-    unsigned depth = model.getCommonDepth(statement, write.getStatement());
-    if (depth != model.getCommonDepth(statement, statement) ||
-        depth !=
-            model.getCommonDepth(write.getStatement(), write.getStatement()))
-      continue;
-    isl::set offsets =
-        getLast(write).reverse().apply_range(getLast(read)).deltas();
-    if (auto least = getConstantMin(offsets, 0);
-        least && least == getConstantMax(offsets, 0))
-      return *least;
-  }
-  return 0;
-}
-
-bool ProgramBuilder::mayBeBatched(AccessOp access) {
-  StmtOp statement = access.getStatement();
-  unsigned depth = model.getCommonDepth(statement, statement);
-  auto inLoop = llvm::filter_to_vector(
-      getAccesses(model, access.getStorage()), [&](AccessOp other) {
-        return model.getCommonDepth(other.getStatement(), statement) == depth;
-      });
-  auto getOuter = [&](AccessOp each) {
-    return sliceRange(model.getCounters(each.getStatement()), 0, depth - 1);
-  };
-  for (AccessOp write : inLoop)
-    for (AccessOp other : inLoop)
-      if (write.isWrite() && !getConflicts(model, write, other)
-                                  .is_disjoint(getOuter(write).apply_range(
-                                      getOuter(other).reverse()))
-                                  .is_true())
-        return false;
-  return true;
-}
-
 void ProgramBuilder::findBatches(const Node &node, bool isInVector) {
   for (const Node &child : node.children)
     findBatches(child, isInVector || node.marks.lanes > 1);
@@ -281,7 +238,7 @@ void ProgramBuilder::findBatches(const Node &node, bool isInVector) {
       if (!isa<ScalarOp>(access.getStorage()) &&
           model.getCommonDepth(call.statement, call.statement) ==
               node.depth + 1)
-        program.subscripts[access].mayBeBatched = mayBeBatched(access);
+        program.subscripts[access].mayBeBatched = mayBeBatched(model, access);
 }
 
 Subscripts ProgramBuilder::getSubscripts(AccessOp access) {
@@ -303,7 +260,7 @@ Subscripts ProgramBuilder::getSubscripts(AccessOp access) {
   }
 
   if (!access.isWrite() && isa<BufferOp>(access.getStorage()))
-    subscripts.offsetFromWrite = getOffsetFromWrite(access);
+    subscripts.offsetFromWrite = getOffsetFromWrite(model, access);
   // A relation that is a function as written is also the simplest as written.
   isl::map written = model.parse(access.getRelationAttr());
   if (written.is_single_valued().is_true())

@@ -13,7 +13,7 @@ static constexpr int64_t piecesPerThread = 4;
 
 /// Fewer ops than this, a vector counting as one, are done before other threads
 /// have woken and fetched their data.
-static constexpr int64_t minSharedOps = 1 << 18;
+static constexpr int64_t minSharedOps = 1 << 17;
 
 /// The instances that make so many ops.
 static int64_t getMinSharedInstances(const Node &loop) {

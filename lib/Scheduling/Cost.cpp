@@ -1,27 +1,18 @@
 // Prices a plan: the slower of its arithmetic and its cache misses, plus a part
 // of the other. The figures need only rank plans.
 
-#include "Plan.h"
+#include "Misses.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
-
-#include <map>
 
 using namespace mlir;
 using namespace mlir::scop;
 using Kind = Task::Kind;
 
-static constexpr double lineBytes = 64;
-/// Bytes per cycle into the first and the second level of cache.
-static constexpr double l1Bandwidth = 48, l2Bandwidth = 14;
-/// Prefetchers need this many bytes of a run before they keep up.
-static constexpr double prefetchBytes = 384;
 /// Ops that a core looks ahead, which lets short chains overlap.
 static constexpr double lookAhead = 160;
 static constexpr double loopEntryCycles = 4, forkCycles = 8000;
 static constexpr double branchSlots = 2, jammedBranchSlots = 14;
-/// With more, a plan that wastes half its work could win, and lose on two.
-static constexpr double assumedThreads = 2;
 
 namespace {
 /// The instances of a statement that one trip of its innermost loop runs.
@@ -46,16 +37,12 @@ struct Demand {
   double getOps() const { return slots + loads + stores; }
 };
 
-using Leaves = SmallVector<const Plan *>;
-
 class Estimator {
 public:
   Estimator(unsigned depth, const Target &target, Code code)
       : rootDepth(depth), target(target), code(code) {}
 
   double getArithmetic(ArrayRef<Plan> plans);
-  double getMisses(ArrayRef<Plan> plans, unsigned depth, double cacheBytes,
-                   double startBytes);
 
 private:
   double getRuns(const Item &item, unsigned depth) const;
@@ -63,8 +50,6 @@ private:
                    double innerTrips) const;
   double getLeafCycles(ArrayRef<const Plan *> leaves, bool vectorizeInnermost);
   double getPackCycles(const Plan &leaf) const;
-  double getBytes(const Leaves &leaves, unsigned depth, double startBytes,
-                  bool perRun) const;
 
   unsigned rootDepth;
   const Target &target;
@@ -325,7 +310,7 @@ static bool suitsLLVM(const Plan *leaf) {
 
 double Estimator::getArithmetic(ArrayRef<Plan> plans) {
   double cycles = 0;
-  Leaves leaves;
+  SmallVector<const Plan *> leaves;
   for (const Plan &plan : plans) {
     if (plan.item) {
       leaves.push_back(&plan);
@@ -354,141 +339,9 @@ double Estimator::getArithmetic(ArrayRef<Plan> plans) {
   return cycles + own;
 }
 
-/// The bytes of the lines that `walk` touches while the dimensions run over
-/// `extents`, with `startBytes` more for each separate run of them.
-static double getFootprint(const Walk &walk, ArrayRef<double> extents,
-                           double startBytes, bool isDense) {
-  double points = 1;
-  for (auto [dim, extent] : llvm::enumerate(extents))
-    points *= walk.dims & dimBit(dim) ? extent : 1;
-  if (isDense)
-    return points * walk.elementBytes;
-  // Indirect accesses tend to stay near each other.
-  if (walk.factors.empty())
-    return std::min(points * walk.elementBytes * 2, 1e6);
-
-  // From the smallest stride up, a subscript lengthens the run or repeats it.
-  // A dimension in several subscripts walks a diagonal, and counts in the
-  // first.
-  SmallVector<std::pair<double, double>> axes;
-  Dims counted = 0;
-  for (auto [row, stride] : llvm::zip(walk.factors, walk.strides)) {
-    double span = 1, values = 1;
-    for (auto [dim, factor, extent] : llvm::enumerate(row, extents))
-      if (factor != 0 && !(counted & dimBit(dim))) {
-        span += std::abs(factor) * (extent - 1);
-        values *= extent;
-        counted |= dimBit(dim);
-      }
-    axes.emplace_back(stride ? std::abs(*stride) : 1e18,
-                      stride ? span : std::min(span, values));
-  }
-  llvm::sort(axes);
-  double run = walk.elementBytes, runs = 1;
-  for (auto [stride, span] : axes) {
-    if (runs == 1 && stride <= std::max(run * 1.25, lineBytes))
-      run += stride * (span - 1);
-    else
-      runs *= span;
-  }
-  // A divided dimension is taken to alternate, as the planes of a time loop do.
-  for (auto [dim, extent] : llvm::enumerate(extents))
-    if (walk.irregularDims & dimBit(dim))
-      runs *= std::min(extent, 2.0);
-  return std::min(runs *
-                      (std::max(run + lineBytes / 4, lineBytes) + startBytes),
-                  points * (lineBytes + startBytes));
-}
-
-/// What the loops from `depth` inward touch: in one run of them, or summed over
-/// all their runs.
-double Estimator::getBytes(const Leaves &leaves, unsigned depth,
-                           double startBytes, bool perRun) const {
-  // Accesses that differ only by constants mostly share their lines.
-  using Key = std::pair<StringRef, SmallVector<unsigned>>;
-  std::map<Key, double> footprints;
-  for (const Plan *leaf : leaves) {
-    const Item &item = *leaf->item;
-    SmallVector<double> extents(item.extents.size(), 1);
-    // An iteration of a marked loop covers a tile's width.
-    double runs = 1;
-    for (auto [level, step] :
-         llvm::enumerate(ArrayRef(item.steps).drop_front(rootDepth))) {
-      double inside = step.trips;
-      if (rootDepth + level < depth)
-        inside =
-            std::min<double>(inside, marks[level].lanes * marks[level].copies);
-      runs *= step.trips / inside;
-      if (step.loop.dim >= 0)
-        extents[step.loop.dim] *= inside;
-    }
-    for (const Step &step : ArrayRef(item.steps).drop_front(depth))
-      for (auto [dim, drift] : step.drifts)
-        if (dim >= 0)
-          extents[dim] += drift * (step.trips - 1);
-    for (auto [index, task] : llvm::enumerate(item.work->tasks)) {
-      if (task.walk < 0)
-        continue;
-      const Walk &walk = item.work->walks[task.walk];
-      if (leaf->isTransposed &&
-          isa<BufferOp>(AccessOp(walk.access).getStorage()))
-        continue;
-      Key key{AccessOp(walk.access).getStorage().getName(), {}};
-      for (const auto &row : walk.factors)
-        for (auto [dim, factor] : llvm::enumerate(row))
-          if (factor != 0 && extents[dim] > 1)
-            key.second.push_back(dim);
-      bool isDense = llvm::any_of(leaf->packs, [&](const Pack &pack) {
-        return depth >= pack.depth && llvm::is_contained(pack.tasks, index);
-      });
-      if (isDense)
-        key.second.push_back(maxDims + index);
-      double bytes = getFootprint(walk, extents, startBytes, isDense) *
-                     (perRun ? 1 : runs);
-      // What is written also has to go back.
-      if (!perRun && task.kind == Kind::Store)
-        bytes *= 1.5;
-      footprints[key] = std::max(footprints[key], bytes);
-    }
-  }
-  return llvm::sum_of(llvm::make_second_range(footprints));
-}
-
-static bool isShared(const Plan &plan) {
-  return plan.marks.parallel || llvm::any_of(plan.children, isShared);
-}
-
-/// The bytes that enter a cache. A loop loads each line once if the cache holds
-/// what one of its iterations touches.
-double Estimator::getMisses(ArrayRef<Plan> plans, unsigned depth,
-                            double cacheBytes, double startBytes) {
-  double bytes = 0;
-  for (const Plan &plan : plans) {
-    Leaves leaves;
-    forEachLeaf(plan, [&](const Plan &leaf, auto) { leaves.push_back(&leaf); });
-    marks.push_back(plan.marks);
-    // Separate runs may fall into the same sets, and so take more room. Each
-    // thread has its own caches.
-    if (plan.item ||
-        getBytes(leaves, depth + 1, lineBytes, true) <= cacheBytes * 0.75)
-      bytes += getBytes(leaves, depth, startBytes, false) /
-               (isShared(plan) ? assumedThreads : 1);
-    else
-      bytes += getMisses(plan.children, depth + 1, cacheBytes, startBytes) /
-               (plan.marks.parallel ? assumedThreads : 1);
-    marks.pop_back();
-  }
-  return bytes;
-}
-
 double scop::estimateCycles(ArrayRef<Plan> plans, unsigned depth,
                             const Target &target, Code code) {
-  Estimator estimator(depth, target, code);
-  double arithmetic = estimator.getArithmetic(plans);
-  double memory =
-      estimator.getMisses(plans, depth, target.l1Bytes, lineBytes / 2) /
-          l1Bandwidth +
-      estimator.getMisses(plans, depth, target.l2Bytes, prefetchBytes) /
-          l2Bandwidth;
+  double arithmetic = Estimator(depth, target, code).getArithmetic(plans);
+  double memory = estimateMissCycles(plans, depth, target);
   return std::max(arithmetic, memory) + 0.3 * std::min(arithmetic, memory);
 }

@@ -1,10 +1,8 @@
 #include "Problem.h"
 
-#include "Pieces.h"
 #include "ScopDialect/Analysis/Dependences.h"
 #include "llvm/ADT/BitVector.h"
 
-#include <bit>
 #include <isl/aff.h>
 
 using namespace mlir;
@@ -15,32 +13,6 @@ static isl::map compare(isl_map *(*relate)(isl_pw_aff *, isl_pw_aff *),
                         const isl::aff &from, const isl::aff &to) {
   return isl::manage(
       relate(isl::pw_aff(from).release(), isl::pw_aff(to).release()));
-}
-
-/// A guess at trip counts that are known only at run time: deep nests have
-/// short loops.
-static double guessTrips(unsigned depth) {
-  constexpr double guesses[] = {2000, 2000, 2000, 1000, 200, 100, 64};
-  return guesses[std::min<size_t>(depth, std::size(guesses) - 1)];
-}
-
-/// How far each dimension runs while those of the loops outside it stay fixed;
-/// zero where that has no bound.
-static SmallVector<double> getKnownExtents(const Item &item) {
-  SmallVector<double> extents(getRank(item.domain), 1);
-  isl::map pairs = isl::map::from_domain_and_range(item.domain, item.domain);
-  for (const Loop &loop : item.loops) {
-    if (loop.dim < 0)
-      continue;
-    std::optional<int64_t> distance = getConstantMax(pairs.deltas(), loop.dim);
-    // A bound that only the range of a type gives is no estimate.
-    constexpr int64_t implausible = 1 << 22;
-    if (extents[loop.dim] == 1)
-      extents[loop.dim] =
-          distance && *distance < implausible ? *distance + 1 : 0;
-    pairs = pairs.equate(isl::dim::in, loop.dim, isl::dim::out, loop.dim);
-  }
-  return extents;
 }
 
 static LogicalResult addItems(Problem &problem, const ScheduleNode &parent,
@@ -63,91 +35,10 @@ static LogicalResult addItems(Problem &problem, const ScheduleNode &parent,
     item.work = &setting.workloads.emplace_back(setting.model, node.statement);
     for (auto [depth, id] : llvm::enumerate(path))
       item.loops.push_back(Loop::get(id, counters.at(depth)));
-    item.extents = getKnownExtents(item);
+
     problem.items.push_back(std::move(item));
   }
   return success();
-}
-
-/// The steps along `dim` that fit in the rows of arrays of a constant shape.
-static double getRowLength(const Workload &work, unsigned dim) {
-  double length = INFINITY;
-  for (const Walk &walk : work.walks) {
-    int64_t step = std::abs(walk.getStride(dim).value_or(0));
-    for (std::optional<int64_t> stride : walk.strides)
-      if (step != 0 && stride && *stride > step && *stride % step == 0)
-        length = std::min(length, double(*stride) / step);
-  }
-  return length;
-}
-
-/// The dimensions that slide a window over an array: they share a subscript
-/// with an outer dimension, and lead no subscript of the output.
-static Dims getWindowDims(const Workload &work) {
-  auto getDims = [](ArrayRef<int64_t> row) {
-    // A large negative factor is that of a strip, whose start is subtracted.
-    constexpr int64_t leastStep = -4;
-    Dims dims = 0;
-    for (auto [dim, factor] : llvm::enumerate(row))
-      dims |= factor != 0 && factor >= leastStep ? dimBit(dim) : 0;
-    return dims;
-  };
-  Dims outputs = 0, windows = 0;
-  for (const Walk &walk : work.walks)
-    for (ArrayRef<int64_t> row : walk.factors)
-      if (Dims dims = getDims(row); AccessOp(walk.access).isWrite())
-        outputs |= dims & -dims;
-  for (const Walk &walk : work.walks)
-    for (ArrayRef<int64_t> row : walk.factors)
-      if (Dims dims = getDims(row); llvm::popcount(dims) == 2)
-        windows |= std::bit_floor(dims) & ~outputs;
-  return windows;
-}
-
-static void guessExtents(Problem &problem) {
-  for (Item &item : problem.items) {
-    // At a clamped border, only the other pieces of a statement show them.
-    Dims windows = getWindowDims(*item.work);
-    for (const Item &other : problem.items)
-      if (other.extents.size() == item.extents.size() &&
-          llvm::equal(item.loops, other.loops,
-                      [](const Loop &a, const Loop &b) {
-                        return a.id == b.id && a.dim == b.dim;
-                      }))
-        windows |= getWindowDims(*other.work);
-    for (auto [dim, extent] : llvm::enumerate(item.extents))
-      if (extent == 0 && (windows & dimBit(dim)))
-        extent = llvm::popcount(windows) > 1 ? 7 : 48;
-  }
-  unsigned depth = 0;
-  for (const Item &item : problem.items)
-    depth = std::max<unsigned>(depth, llvm::count(item.extents, 0));
-  // No array is taken to have more than a few million elements.
-  constexpr double elements = 4e6;
-  double guess = guessTrips(depth);
-  for (const Item &item : problem.items)
-    for (const Walk &walk : item.work->walks) {
-      double open = llvm::count_if(walk.factors, [&](ArrayRef<int64_t> row) {
-        return llvm::any_of(llvm::zip(row, item.extents), [](auto entry) {
-          return std::get<0>(entry) != 0 && std::get<1>(entry) == 0;
-        });
-      });
-      guess = std::min(guess,
-                       std::round(std::pow(elements, 1 / std::max(open, 1.0))));
-    }
-  for (Item &item : problem.items)
-    for (auto [dim, extent] : llvm::enumerate(item.extents))
-      if (extent == 0)
-        extent = std::min(guess, getRowLength(*item.work, dim));
-  // A border is thin in some dimension. Which one matters little.
-  constexpr double borderShare = 1.0 / 64;
-  for (Item &item : problem.items)
-    if (item.work->statement->hasAttr(borderAttrName) &&
-        !item.extents.empty() &&
-        item.getCount() > problem.getHeaviest().getCount() * borderShare) {
-      double &longest = *llvm::max_element(item.extents);
-      longest = std::ceil(longest * borderShare);
-    }
 }
 
 static void addEdges(Problem &problem) {

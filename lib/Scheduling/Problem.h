@@ -91,6 +91,9 @@ struct Problem {
   mutable std::map<unsigned, Motion> motions = {};
 };
 
+/// Gives each item its extents.
+void guessExtents(Problem &problem);
+
 /// The loops as the source nests them.
 Sequence planAsWritten(const Problem &problem);
 

@@ -1,17 +1,13 @@
 // The pass: plans a region, and keeps it only where the plan should pay.
 
-#include "Forms.h"
+#include "Attempt.h"
 #include "Pieces.h"
-#include "Problem.h"
 #include "ScopDialect/Scheduling/Passes.h"
-
 #include "Thresholds.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Remarks.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
-#include <list>
 
 namespace mlir::scop {
 #define GEN_PASS_DEF_SCOPSCHEDULE
@@ -21,60 +17,9 @@ namespace mlir::scop {
 using namespace mlir;
 using namespace mlir::scop;
 
-/// Estimates are rough, so a smaller gain could well be a loss.
-static constexpr double minSpeedUp = 1.3;
-/// They are roughest between two vector loops, which mostly wait for memory.
+/// Estimates are roughest between two vector loops, which mostly wait for
+/// memory.
 static constexpr double minSpeedUpOverVectors = 1.7;
-
-namespace {
-struct Form {
-  StringRef technique;
-  LogicalResult (*rewrite)(Draft &);
-  /// How much faster than the best so far it must seem. Zero for a form that
-  /// the cost model understands better than the source, which it then stands
-  /// for.
-  double minGain = minSpeedUp;
-  /// Whether it is tried even if the best plan so far uses all the loops.
-  bool isAlwaysTried = false;
-  /// Whether later forms start from it even if it gained nothing itself.
-  bool prepares = false;
-  /// What its plan must do for the form to be of use.
-  StringRef needs = "";
-  /// How many instances of the source one of its own stands for.
-  unsigned termsPerInstance = 1;
-};
-} // namespace
-
-static constexpr Form forms[] = {
-    {.technique = "unblocked",
-     .rewrite = removeStrips,
-     .minGain = 0,
-     .isAlwaysTried = true},
-    {.technique = "realigned",
-     .rewrite = alignOutputs,
-     .minGain = 1.2,
-     .isAlwaysTried = true},
-    {.technique = "realigned",
-     .rewrite = alignWindows,
-     .minGain = 0,
-     .isAlwaysTried = true},
-    {.technique = "paired",
-     .rewrite = pairProducts,
-     .minGain = 1.15,
-     .isAlwaysTried = true,
-     .termsPerInstance = 2},
-    {.technique = "flattened", .rewrite = flattenBranches, .prepares = true},
-    {.technique = "reassociated", .rewrite = splitReductions, .prepares = true},
-    {.technique = "tabulated",
-     .rewrite = tabulateRows,
-     .minGain = 0.8,
-     .needs = "transposed"},
-    // Expansion costs memory, and its estimates count too few misses.
-    {.technique = "expanded", .rewrite = expandInStrips, .minGain = 1.5},
-    {.technique = "expanded",
-     .rewrite = transposeExpanded,
-     .minGain = 1.01,
-     .isAlwaysTried = true}};
 
 /// The instances of the heaviest statement, with those of equally deep ones
 /// that take its place for other values of the parameters.
@@ -120,72 +65,15 @@ static bool reloadsInvariants(RegionOp region) {
 }
 
 namespace {
-/// The best plan for one form of a region.
-struct Attempt {
-  Attempt(Model &model, const Target &target, bool useThreads)
-      : setting{model, target, useThreads}, problem(Problem::get(setting)) {}
-
-  bool isValid() const {
-    return succeeded(problem) && !setting.model.hasFailed();
-  }
-  /// Prices the loops as they now are, as the original code.
-  double getOriginalPace(Code code) const {
-    return getPace(
-        estimateCycles(nestAsWritten(problem->items), 0, setting.target, code));
-  }
-  double getSpeedUp() const { return originalPace / getPace(best.cycles); }
-  /// Cycles for each instance of the heaviest statement, which forms share.
-  double getPace(double cycles) const {
-    return cycles / problem->getHeaviest().getCount();
-  }
-
-  /// Whether the heaviest statement has loops that the plan makes no use of.
-  bool leavesRoom() const;
-
-  Setting setting;
-  FailureOr<Problem> problem;
-  Sequence best;
-  double originalPace = 0;
-  /// The forms that led to it.
-  Sequence history;
-};
-
-/// A copy of a region, which lies beside it for as long as it is needed.
-struct Twin {
-  Twin(RegionOp original, uint64_t budget)
-      : region(cast<RegionOp>(OpBuilder(original).clone(*original, mapping))),
-        model(*region, budget) {}
-
-  IRMapping mapping;
-  OwningOpRef<RegionOp> region;
-  Model model;
-  std::optional<Attempt> attempt;
-};
-
 struct Schedule : scop::impl::ScopScheduleBase<Schedule> {
   using Base::Base;
 
   Target chooseTarget(RegionOp region) const;
-  Attempt &tryForms(Attempt &plain, std::list<Twin> &twins, Code original,
-                    bool mayAskForSizes) const;
+
   bool schedule(Model &model) const;
   void runOnOperation() override;
 };
 } // namespace
-
-bool Attempt::leavesRoom() const {
-  const Item &heaviest = problem->getHeaviest();
-  Dims marked = 0;
-  forEachLeaf(best.plans, [&](const Plan &leaf, ArrayRef<LoopMarks> marks) {
-    for (auto [step, mark] : llvm::zip(leaf.item->steps, marks))
-      if (leaf.item->work->statement == heaviest.work->statement &&
-          mark.lanes * mark.copies > 1)
-        marked |= dimBit(step.loop.dim);
-  });
-  return llvm::popcount(marked) < std::min<int>(heaviest.loops.size() - 1, 2) ||
-         !best.does("vectorized") ||
-         (best.does("skewed") && !best.does("transposed"));
-}
 
 Target Schedule::chooseTarget(RegionOp region) const {
   Target target = getTarget(region);
@@ -198,44 +86,6 @@ Target Schedule::chooseTarget(RegionOp region) const {
   override(target.l1Bytes, l1Bytes);
   override(target.l2Bytes, l2Bytes);
   return target;
-}
-
-/// Returns the fastest of `plain` and its forms, which `twins` then own.
-Attempt &Schedule::tryForms(Attempt &plain, std::list<Twin> &twins,
-                            Code original, bool mayAskForSizes) const {
-  Attempt *best = &plain, *base = &plain;
-  for (const Form &form : forms) {
-    const Item &heaviest = base->problem->getHeaviest();
-    if (heaviest.loops.size() < 2 ||
-        (!form.isAlwaysTried && !best->leavesRoom()))
-      continue;
-    Twin &twin = twins.emplace_back(base->setting.model.getRegion(), budget);
-    Draft draft{twin.model, plain.setting.target,
-                cast<StmtOp>(twin.mapping.lookup(
-                    StmtOp(heaviest.work->statement).getOperation())),
-                mayAskForSizes};
-    if (failed(form.rewrite(draft)) ||
-        !twin.attempt.emplace(twin.model, plain.setting.target, parallel)
-             .isValid()) {
-      twins.pop_back();
-      continue;
-    }
-    Attempt &attempt = *twin.attempt;
-    attempt.best = planBest(*attempt.problem);
-    attempt.history.inherit(base->history);
-    attempt.history.note(form.technique);
-    if (!attempt.isValid() ||
-        (!form.needs.empty() && !attempt.best.does(form.needs)))
-      continue;
-    attempt.originalPace = base->originalPace * form.termsPerInstance;
-    if (form.minGain == 0)
-      attempt.originalPace = attempt.getOriginalPace(original);
-    if (attempt.getSpeedUp() > std::max(best->getSpeedUp(), 1.0) * form.minGain)
-      best = base = &attempt;
-    else if (form.prepares)
-      base = &attempt;
-  }
-  return *best;
 }
 
 /// Returns whether the region is worth keeping.
@@ -267,7 +117,7 @@ bool Schedule::schedule(Model &model) const {
                                                          : Code::Original;
   plain.originalPace = plain.getOriginalPace(original);
   std::list<Twin> twins;
-  Attempt &chosen = tryForms(plain, twins, original, canDecline);
+  Attempt &chosen = tryForms(plain, twins, original, canDecline, budget);
   const Item &heaviest = chosen.problem->getHeaviest();
   double speedUp = chosen.getSpeedUp();
   bool wasVectorized = plain.originalPace * minSpeedUp <
@@ -291,7 +141,8 @@ bool Schedule::schedule(Model &model) const {
     region.getModel().takeBody(winner.getRegion().getModel());
     region.setScheduleAttr(winner.getRegion().getSchedule());
   }
-  chosen.best.inherit(chosen.history);
+  for (StringRef form : chosen.history)
+    chosen.best.note(form);
   if (chosen.best.techniques.empty())
     chosen.best.note("rescheduled");
   remark::passed(

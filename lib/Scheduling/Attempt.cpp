@@ -1,0 +1,113 @@
+#include "Attempt.h"
+
+#include "Forms.h"
+
+using namespace mlir;
+using namespace mlir::scop;
+
+/// Each form may spend this part of the pass's budget.
+static constexpr uint64_t budgetShares = 4;
+
+namespace {
+struct Form {
+  StringRef technique;
+  LogicalResult (*rewrite)(Draft &);
+  /// How much faster than the best so far it must seem. Zero for a form that
+  /// the cost model understands better than the source, which it then stands
+  /// for.
+  double minGain = minSpeedUp;
+  /// Whether it is tried even if the best plan so far uses all the loops.
+  bool isAlwaysTried = false;
+  /// Whether later forms start from it even if it gained nothing itself.
+  bool prepares = false;
+  /// What its plan must do for the form to be of use.
+  StringRef needs = "";
+  /// How many instances of the source one of its own stands for.
+  unsigned termsPerInstance = 1;
+};
+} // namespace
+
+static constexpr Form forms[] = {
+    {.technique = "unblocked",
+     .rewrite = removeStrips,
+     .minGain = 0,
+     .isAlwaysTried = true},
+    {.technique = "realigned",
+     .rewrite = alignOutputs,
+     .minGain = 1.2,
+     .isAlwaysTried = true},
+    {.technique = "realigned",
+     .rewrite = alignWindows,
+     .minGain = 0,
+     .isAlwaysTried = true},
+    {.technique = "paired",
+     .rewrite = pairProducts,
+     .minGain = 1.15,
+     .isAlwaysTried = true,
+     .termsPerInstance = 2},
+    {.technique = "flattened", .rewrite = flattenBranches, .prepares = true},
+    {.technique = "reassociated", .rewrite = splitReductions, .prepares = true},
+    {.technique = "tabulated",
+     .rewrite = tabulateRows,
+     .minGain = 0.8,
+     .needs = "transposed"},
+    // Expansion costs memory, and its estimates count too few misses.
+    {.technique = "expanded", .rewrite = expandInStrips, .minGain = 1.5},
+    {.technique = "expanded",
+     .rewrite = transposeExpanded,
+     .minGain = 1.01,
+     .isAlwaysTried = true}};
+
+bool Attempt::leavesRoom() const {
+  const Item &heaviest = problem->getHeaviest();
+  Dims marked = 0;
+  forEachLeaf(best.plans, [&](const Plan &leaf, ArrayRef<LoopMarks> marks) {
+    for (auto [step, mark] : llvm::zip(leaf.item->steps, marks))
+      if (leaf.item->work->statement == heaviest.work->statement &&
+          mark.lanes * mark.copies > 1)
+        marked |= dimBit(step.loop.dim);
+  });
+  return llvm::popcount(marked) < std::min<int>(heaviest.loops.size() - 1, 2) ||
+         !best.does("vectorized") ||
+         (best.does("skewed") && !best.does("transposed"));
+}
+
+Attempt &scop::tryForms(Attempt &plain, std::list<Twin> &twins, Code original,
+                        bool mayAskForSizes, uint64_t budget) {
+  Attempt *best = &plain, *base = &plain;
+  for (const Form &form : forms) {
+    const Item &heaviest = base->problem->getHeaviest();
+    if (heaviest.loops.size() < 2 ||
+        (!form.isAlwaysTried && !best->leavesRoom()))
+      continue;
+    Twin &twin = twins.emplace_back(base->setting.model.getRegion(),
+                                    llvm::divideCeil(budget, budgetShares));
+    Draft draft{twin.model, plain.setting.target,
+                cast<StmtOp>(twin.mapping.lookup(
+                    StmtOp(heaviest.work->statement).getOperation())),
+                mayAskForSizes};
+    if (failed(form.rewrite(draft)) ||
+        !twin.attempt
+             .emplace(twin.model, plain.setting.target,
+                      plain.setting.useThreads)
+             .isValid()) {
+      twins.pop_back();
+      continue;
+    }
+    Attempt &attempt = *twin.attempt;
+    attempt.best = planBest(*attempt.problem);
+    attempt.history = base->history;
+    attempt.history.push_back(form.technique);
+    if (!attempt.isValid() ||
+        (!form.needs.empty() && !attempt.best.does(form.needs)))
+      continue;
+    attempt.originalPace = base->originalPace * form.termsPerInstance;
+    if (form.minGain == 0)
+      attempt.originalPace = attempt.getOriginalPace(original);
+    if (attempt.getSpeedUp() > std::max(best->getSpeedUp(), 1.0) * form.minGain)
+      best = base = &attempt;
+    else if (form.prepares)
+      base = &attempt;
+  }
+  return *best;
+}

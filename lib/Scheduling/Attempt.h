@@ -1,0 +1,65 @@
+// The search over the forms of a region.
+
+#ifndef SCOP_SCHEDULING_ATTEMPT_H
+#define SCOP_SCHEDULING_ATTEMPT_H
+
+#include "Problem.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/OwningOpRef.h"
+
+#include <list>
+
+namespace mlir::scop {
+
+/// Estimates are rough, so a smaller gain could well be a loss.
+inline constexpr double minSpeedUp = 1.3;
+
+/// The best plan for one form of a region.
+struct Attempt {
+  Attempt(Model &model, const Target &target, bool useThreads)
+      : setting{model, target, useThreads}, problem(Problem::get(setting)) {}
+
+  bool isValid() const {
+    return succeeded(problem) && !setting.model.hasFailed();
+  }
+  /// Prices the loops as they now are, as the original code.
+  double getOriginalPace(Code code) const {
+    return getPace(
+        estimateCycles(nestAsWritten(problem->items), 0, setting.target, code));
+  }
+  double getSpeedUp() const { return originalPace / getPace(best.cycles); }
+  /// Cycles for each instance of the heaviest statement, which forms share.
+  double getPace(double cycles) const {
+    return cycles / problem->getHeaviest().getCount();
+  }
+
+  /// Whether the heaviest statement has loops that the plan makes no use of.
+  bool leavesRoom() const;
+
+  Setting setting;
+  FailureOr<Problem> problem;
+  Sequence best;
+  double originalPace = 0;
+  /// The forms that led to it.
+  SmallVector<StringRef> history;
+};
+
+/// A copy of a region, which lies beside it for as long as it is needed.
+struct Twin {
+  Twin(RegionOp original, uint64_t budget)
+      : region(cast<RegionOp>(OpBuilder(original).clone(*original, mapping))),
+        model(*region, budget) {}
+
+  IRMapping mapping;
+  OwningOpRef<RegionOp> region;
+  Model model;
+  std::optional<Attempt> attempt;
+};
+
+/// Returns the fastest of `plain` and its forms, which `twins` then own.
+Attempt &tryForms(Attempt &plain, std::list<Twin> &twins, Code original,
+                  bool mayAskForSizes, uint64_t budget);
+
+} // namespace mlir::scop
+
+#endif
