@@ -49,8 +49,10 @@ static inline void fill_f(float *p, size_t n) {
 
 // Memory that ends (at_end) or begins right at an inaccessible page.
 static inline void *fenced(size_t bytes, int at_end) {
-  size_t page = (size_t)sysconf(_SC_PAGESIZE), span = (bytes + page - 1) / page * page;
-  char *p = (char *)mmap(0, span + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  size_t page = (size_t)sysconf(_SC_PAGESIZE),
+         span = (bytes + page - 1) / page * page;
+  char *p = (char *)mmap(0, span + 2 * page, PROT_NONE,
+                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (p == MAP_FAILED || mprotect(p + page, span, PROT_READ | PROT_WRITE))
     exit(2);
   return p + page + (at_end ? span - bytes : 0);
