@@ -293,6 +293,19 @@ double Estimator::getPackCycles(const Plan &leaf) const {
   return cycles;
 }
 
+/// Whether each iteration along `dim` loads one element of an array that it
+/// writes. LLVM's own test for overlap covers the outer loop, and fails.
+static bool reloadsFromOutput(const Workload &work, int dim) {
+  for (Walk read : work.walks)
+    for (Walk write : work.walks)
+      if (write.access.isWrite() && (write.dims & dimBit(dim)) &&
+          !(read.dims & dimBit(dim)) &&
+          read.access.getHandle() == write.access.getHandle() &&
+          !read.access.getOriginalAttr())
+        return true;
+  return false;
+}
+
 /// Whether LLVM would vectorize the innermost loop of `leaf` by itself.
 static bool suitsLLVM(const Plan *leaf) {
   const Item &item = *leaf->item;
@@ -305,7 +318,8 @@ static bool suitsLLVM(const Plan *leaf) {
       !carried.empty() && llvm::all_of(carried, [](const Recurrence &r) {
         return r.isReorderable;
       });
-  return item.work->suitsLLVM && (loop.isParallelAsWritten || isReduction);
+  return item.work->suitsLLVM && !reloadsFromOutput(*item.work, loop.dim) &&
+         (loop.isParallelAsWritten || isReduction);
 }
 
 double Estimator::getArithmetic(ArrayRef<Plan> plans) {

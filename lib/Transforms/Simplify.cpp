@@ -241,6 +241,7 @@ static void simplify(Model &model) {
       [&] { shrunk += shrinkDomains(model); },
       [&] { merged += mergeStatements(model); },
       [&] { overwritten += removeWrites(model, findUnreadInstances); }};
+  relateParams(model);
   swept += sweep(model);
   for (unsigned next = 0, idle = 0;
        idle < std::size(steps) && !model.hasFailed(); ++next) {

@@ -16,6 +16,9 @@ void clearLoopMarks(Model &model);
 /// returns their number.
 unsigned sweep(Model &model);
 
+/// Assumes the distance between parameters that are counters of one outer loop.
+void relateParams(Model &model);
+
 struct Link;
 /// Lets the read of a scalar get its value from an element that a conditional
 /// store keeps equal to it, if there is one. `sources` cover all its instances.
