@@ -95,5 +95,6 @@ void scop::carryValues(Model &model) {
             return !read.isWrite() && read.getHandle() == write.getHandle() &&
                    read.getRelationAttr() != write.getRelationAttr();
           }))
-        carry(model, write, model.getCommonDepth(statement, statement) - 1);
+        if (unsigned loops = model.getCommonDepth(statement, statement))
+          carry(model, write, loops - 1);
 }

@@ -147,7 +147,7 @@ LogicalResult Packer::run(int contiguousDim, unsigned lanes) {
   insertBefore(model, {statement, depth},
                nestPoints(model, copy, depth, {lanes}));
   // With the lanes outside, a copy that transposes loads whole blocks.
-  if (unsigned last = getRank(points) - 1;
+  if (unsigned last = depth + loops.size() - 1;
       loops.size() > 1 && lanes > 1 &&
       llvm::all_of(Workload(model, copy).walks, [&](const Walk &walk) {
         return !walk.isContiguous(last) && walk.getStride(last - 1).has_value();

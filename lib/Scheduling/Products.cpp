@@ -166,7 +166,7 @@ LogicalResult scop::pairProducts(Draft &draft) {
   unsigned rank = getRank(domain), depth = countOf(counters.size());
   if (!product ||
       (!offsets.empty() && model.getRegion().getFallback().empty()) ||
-      depth != rank || model.isPartial(reduction->write))
+      depth == 0 || depth != rank || model.isPartial(reduction->write))
     return failure();
 
   // The statement must have the last loop to itself, and sum along it.

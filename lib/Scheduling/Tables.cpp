@@ -24,9 +24,8 @@ struct Use {
 /// A cell is a row's counter with the last subscript of an element.
 class Tabulator {
 public:
-  Tabulator(Model &model, StmtOp statement)
-      : model(model), statement(statement),
-        level(model.getCommonDepth(statement, statement) - 2) {}
+  Tabulator(Model &model, StmtOp statement, unsigned level)
+      : model(model), statement(statement), level(level) {}
   LogicalResult run(int64_t rows);
 
 private:
@@ -230,14 +229,16 @@ LogicalResult Tabulator::run(int64_t rows) {
 LogicalResult scop::tabulateRows(Draft &draft) {
   Workload work(draft.model, draft.statement);
   isl::multi_aff counters = getCounterFunction(draft.model, draft.statement);
-  Dims column =
-      dimBit(Loop::get(0, counters.at(countOf(counters.size()) - 1)).dim);
+  unsigned depth = countOf(counters.size());
+  if (depth < 2)
+    return failure();
+  Dims column = dimBit(Loop::get(0, counters.at(depth - 1)).dim);
   if (!work.isVectorizable ||
       llvm::none_of(work.recurrences, [&](const Recurrence &recurrence) {
         return (recurrence.dims & column) &&
                !(recurrence.accumulates && recurrence.walk >= 0);
       }))
     return failure();
-  return Tabulator(draft.model, draft.statement)
+  return Tabulator(draft.model, draft.statement, depth - 2)
       .run(getWavefrontRows(draft.target, work.bits));
 }

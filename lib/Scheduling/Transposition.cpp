@@ -19,9 +19,9 @@ namespace {
 /// The scope is the pair of loops; "outer" are the `depth` loops around it.
 class Transposer {
 public:
-  Transposer(Model &model, StmtOp statement, const Target &target)
-      : model(model), statement(statement), target(target),
-        depth(model.getCommonDepth(statement, statement) - 2) {}
+  Transposer(Model &model, StmtOp statement, unsigned depth,
+             const Target &target)
+      : model(model), statement(statement), target(target), depth(depth) {}
 
   /// Returns the copy, or null.
   StorageOp transpose(AccessOp seed);
@@ -240,14 +240,19 @@ StorageOp Transposer::transpose(AccessOp seed) {
 
 void scop::transposeTiles(Model &model, ArrayRef<StmtOp> statements,
                           const Target &target) {
-  for (StmtOp statement : statements)
-    exposeStrips(model, statement,
-                 model.getCommonDepth(statement, statement) - 2);
+  SmallVector<unsigned> depths;
+  for (StmtOp statement : statements) {
+    // Once isl has failed, a statement may seem to have no loops.
+    unsigned loops = model.getCommonDepth(statement, statement);
+    if (loops < 2)
+      return;
+    exposeStrips(model, statement, depths.emplace_back(loops - 2));
+  }
   SmallVector<StorageOp> copies;
-  for (StmtOp statement : statements)
-    for (AccessOp access : statement.getAccesses())
+  for (auto [statement, depth] : llvm::zip(statements, depths))
+    for (AccessOp access : StmtOp(statement).getAccesses())
       if (!llvm::is_contained(copies, access.getStorage()))
         if (StorageOp copy =
-                Transposer(model, statement, target).transpose(access))
+                Transposer(model, statement, depth, target).transpose(access))
           copies.push_back(copy);
 }

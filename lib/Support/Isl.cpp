@@ -79,17 +79,30 @@ static std::string take(char *text) {
   return result;
 }
 
+/// isl's printer crashes if the budget runs out within it.
+template <typename Object, typename Printer>
+static std::string print(const Object &object, Printer printer) {
+  if (object.is_null())
+    return "";
+  isl_ctx *ctx = object.ctx().get();
+  unsigned long budget = isl_ctx_get_max_operations(ctx);
+  isl_ctx_set_max_operations(ctx, 0);
+  std::string text = take(printer(object.get()));
+  isl_ctx_set_max_operations(ctx, budget);
+  return text;
+}
+
 std::string scop::toString(const isl::set &set) {
-  return take(isl_set_to_str(set.get()));
+  return print(set, isl_set_to_str);
 }
 std::string scop::toString(const isl::map &map) {
-  return take(isl_map_to_str(map.get()));
+  return print(map, isl_map_to_str);
 }
 std::string scop::toString(const isl::union_set &set) {
-  return take(isl_union_set_to_str(set.get()));
+  return print(set, isl_union_set_to_str);
 }
 std::string scop::toString(const isl::union_map &map) {
-  return take(isl_union_map_to_str(map.get()));
+  return print(map, isl_union_map_to_str);
 }
 
 bool scop::isIslName(StringRef name) {
