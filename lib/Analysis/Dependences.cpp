@@ -91,15 +91,12 @@ SmallVector<Dependence> scop::computeDependences(Model &model) {
 /// iteration of the outer `depth` loops.
 static bool isFedWithin(Model &model, AccessOp read,
                         ArrayRef<AccessOp> accesses, unsigned depth) {
-  auto getIteration = [&](AccessOp access) {
-    return sliceRange(model.getCounters(access.getStatement()), 0, depth);
-  };
   isl::set unfed = model.getRelation(read).domain();
   for (AccessOp write : accesses) {
     if (!write.isWrite() || !write.isCertain())
       continue;
     isl::map together =
-        getIteration(write).apply_range(getIteration(read).reverse());
+        model.getTogether(write.getStatement(), read.getStatement(), depth);
     unfed = unfed.subtract(
         getConflicts(model, write, read).intersect(together).range());
     if (unfed.is_empty().is_true())

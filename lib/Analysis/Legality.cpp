@@ -140,9 +140,7 @@ static Violation checkMarks(Model &model, const ScheduleNode &loop,
         !inside.contains(dependence.sink))
       continue;
     auto getTogether = [&](unsigned loops) {
-      return sliceRange(model.getCounters(dependence.source), 0, loops)
-          .apply_range(sliceRange(model.getCounters(dependence.sink), 0, loops)
-                           .reverse());
+      return model.getTogether(dependence.source, dependence.sink, loops);
     };
     isl::map carried = dependence.instances.intersect(getTogether(depth))
                            .subtract(getTogether(depth + 1));

@@ -145,6 +145,25 @@ isl::map Model::getCounters(StmtOp statement) {
       .intersect_domain(getDomain(statement));
 }
 
+isl::map Model::getCounters(StmtOp statement, unsigned depth) {
+  return sliceRange(getCounters(statement), 0, depth);
+}
+
+isl::map Model::getTogether(StmtOp first, StmtOp second, unsigned depth) {
+  return getCounters(first, depth)
+      .apply_range(getCounters(second, depth).reverse());
+}
+
+isl::map Model::getTouched(AccessOp access, unsigned depth) {
+  return getElements(access).apply_domain(
+      getCounters(access.getStatement(), depth));
+}
+
+bool Model::isPlain(AccessOp access) {
+  return access.isCertain() && !isPartial(access) &&
+         access.getValue().getType() == access.getStorage().getElementType();
+}
+
 unsigned Model::getCommonDepth(StmtOp first, StmtOp second) {
   ArrayRef<unsigned> a = getPlace(first).path, b = getPlace(second).path;
   unsigned depth = 0;

@@ -35,15 +35,13 @@ bool scop::mayBeBatched(Model &model, AccessOp access) {
       getAccesses(model, access.getStorage()), [&](AccessOp other) {
         return model.getCommonDepth(other.getStatement(), statement) == depth;
       });
-  auto getOuter = [&](AccessOp each) {
-    return sliceRange(model.getCounters(each.getStatement()), 0, depth - 1);
-  };
   for (AccessOp write : inLoop)
     for (AccessOp other : inLoop)
-      if (write.isWrite() && !getConflicts(model, write, other)
-                                  .is_disjoint(getOuter(write).apply_range(
-                                      getOuter(other).reverse()))
-                                  .is_true())
+      if (write.isWrite() &&
+          !getConflicts(model, write, other)
+               .is_disjoint(model.getTogether(write.getStatement(),
+                                              other.getStatement(), depth - 1))
+               .is_true())
         return false;
   return true;
 }

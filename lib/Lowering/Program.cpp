@@ -83,7 +83,7 @@ bool ProgramBuilder::isTorn(const Node &node) {
   if (!node.marks.any())
     return false;
   auto getIterations = [&](StmtOp statement) {
-    return sliceRange(model.getCounters(statement), 0, node.depth + 1).range();
+    return model.getCounters(statement, node.depth + 1).range();
   };
   for (StorageOp storage : model.getRegion().getStorage()) {
     if (!isa<ScalarOp>(storage) &&
@@ -118,8 +118,7 @@ void ProgramBuilder::prepareThreads(Node &node) {
         return a->getRegion(0).getNumArguments() <
                b->getRegion(0).getNumArguments();
       }));
-  isl::map iteration =
-      sliceRange(model.getCounters(deepest), 0, node.depth + 1);
+  isl::map iteration = model.getCounters(deepest, node.depth + 1);
   isl::set distances = iteration.apply_range(iteration.reverse())
                            .wrap()
                            .remove_divs()

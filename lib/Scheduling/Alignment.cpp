@@ -32,17 +32,14 @@ LogicalResult scop::removeStrips(Draft &draft) {
       strips.push_back(depth);
   if (strips.empty())
     return failure();
-  return failure(
-      primitives::reschedule(
-          model,
-          [&]() -> Violation {
-            size_t kept = 0;
-            for (unsigned depth : llvm::reverse(strips))
-              kept += primitives::dissolve(model, {draft.statement, depth})
-                          .has_value();
-            return kept < strips.size() ? Violation() : "no loop can go";
-          }) ||
-      failed(adoptCounters(model)));
+  auto dissolveStrips = [&]() -> Violation {
+    size_t kept = 0;
+    for (unsigned depth : llvm::reverse(strips))
+      kept += primitives::dissolve(model, {draft.statement, depth}).has_value();
+    return kept < strips.size() ? Violation() : "no loop can go";
+  };
+  return failure(primitives::reschedule(model, dissolveStrips) ||
+                 failed(adoptCounters(model)));
 }
 
 namespace {
@@ -102,26 +99,22 @@ LogicalResult scop::alignOutputs(Draft &draft) {
         failed(requireExtent(model, counters, sum.outer,
                              sums.size() > 1 ? longImageSide : longSignal)))
       return failure();
-  return failure(primitives::reschedule(
-                     model,
-                     [&] {
-                       Violation violation;
-                       for (Sum sum : sums) {
-                         primitives::LoopRef outer{draft.statement, sum.outer},
-                             inner{draft.statement, sum.inner};
-                         // As the outer counter rose for one sum, the inner one
-                         // fell.
-                         if (!sum.cancels)
-                           primitives::reverse(model, inner);
-                         if (!violation)
-                           violation =
-                               primitives::skew(model, outer, inner, -1);
-                         if (!violation && !sum.overlaps && sum.isLastSubscript)
-                           violation =
-                               primitives::reorder(model, {inner, outer});
-                       }
-                       return violation;
-                     }) ||
+  auto skewSums = [&] {
+    Violation violation;
+    for (Sum sum : sums) {
+      primitives::LoopRef outer{draft.statement, sum.outer},
+          inner{draft.statement, sum.inner};
+      // As the outer counter rose for one sum, the inner one fell.
+      if (!sum.cancels)
+        primitives::reverse(model, inner);
+      if (!violation)
+        violation = primitives::skew(model, outer, inner, -1);
+      if (!violation && !sum.overlaps && sum.isLastSubscript)
+        violation = primitives::reorder(model, {inner, outer});
+    }
+    return violation;
+  };
+  return failure(primitives::reschedule(model, skewSums) ||
                  failed(adoptCounters(model)));
 }
 

@@ -8,11 +8,6 @@
 using namespace mlir;
 using namespace mlir::scop;
 
-static bool isPlain(Model &model, AccessOp access) {
-  return access.isCertain() && !model.isPartial(access) &&
-         access.getValue().getType() == access.getStorage().getElementType();
-}
-
 /// `write` is in the innermost loop, which has `depth` loops around it.
 static void carry(Model &model, AccessOp write, unsigned depth) {
   StmtOp statement = write.getStatement();
@@ -41,7 +36,7 @@ static void carry(Model &model, AccessOp write, unsigned depth) {
     for (AccessOp read : statement.getAccesses()) {
       if (read == write)
         break;
-      if (read.getStorage() != array || !isPlain(model, read))
+      if (read.getStorage() != array || !model.isPlain(read))
         continue;
       isl::map own = model.getRelation(read);
       if (previous.is_empty().is_true() ||
@@ -90,7 +85,7 @@ void scop::carryValues(Model &model) {
   for (StmtOp statement : statements)
     for (AccessOp write : statement.getAccesses())
       if (write.isWrite() && !isa<ScalarOp>(write.getStorage()) &&
-          isPlain(model, write) &&
+          model.isPlain(write) &&
           llvm::any_of(statement.getAccesses(), [&](AccessOp read) {
             return !read.isWrite() && read.getHandle() == write.getHandle() &&
                    read.getRelationAttr() != write.getRelationAttr();

@@ -49,10 +49,8 @@ bool Expander::isCarried(const Dependence &dependence, unsigned loop) {
     return false;
   isl::set distances =
       dependence.instances
-          .apply_domain(
-              sliceRange(model.getCounters(dependence.source), 0, loop + 1))
-          .apply_range(
-              sliceRange(model.getCounters(dependence.sink), 0, loop + 1))
+          .apply_domain(model.getCounters(dependence.source, loop + 1))
+          .apply_range(model.getCounters(dependence.sink, loop + 1))
           .deltas();
   for (unsigned outer = 0; outer < loop; ++outer)
     distances = distances.fix_si(isl::dim::set, outer, 0);

@@ -60,17 +60,13 @@ LogicalResult Packer::collect(Value value) {
 
 /// Whether, after the place of the copying, a write comes before `read`.
 bool Packer::isOverwritten(AccessOp read) {
-  auto getOuter = [&](StmtOp owner) {
-    return sliceRange(model.getCounters(owner), 0, depth);
-  };
   return llvm::any_of(
       getAccesses(model, read.getStorage()), [&](AccessOp write) {
         StmtOp writer = write.getStatement();
         return write.isWrite() &&
                model.getCommonDepth(writer, statement) > depth &&
                !getConflicts(model, write, read)
-                    .is_disjoint(getOuter(writer).apply_range(
-                        getOuter(statement).reverse()))
+                    .is_disjoint(model.getTogether(writer, statement, depth))
                     .is_true();
       });
 }

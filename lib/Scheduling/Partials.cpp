@@ -20,21 +20,18 @@ static constexpr int64_t minUpdates = 8;
 static unsigned findScope(Model &model, Reduction reduction) {
   StmtOp statement = reduction.write.getStatement();
   auto isScope = [&](unsigned depth) {
-    // { [outer counters] -> A[a] }
-    auto getTouched = [&](AccessOp access) {
-      return model.getElements(access).apply_domain(
-          sliceRange(model.getCounters(access.getStatement()), 0, depth));
-    };
-    isl::map element = getTouched(reduction.write);
+    isl::map element = model.getTouched(reduction.write, depth);
     return element.is_single_valued().is_true() &&
-           llvm::all_of(
-               getAccesses(model, reduction.write.getStorage()),
-               [&](AccessOp other) {
-                 return other == reduction.read || other == reduction.write ||
-                        model.getCommonDepth(other.getStatement(), statement) <=
-                            depth ||
-                        getTouched(other).is_disjoint(element).is_true();
-               });
+           llvm::all_of(getAccesses(model, reduction.write.getStorage()),
+                        [&](AccessOp other) {
+                          return other == reduction.read ||
+                                 other == reduction.write ||
+                                 model.getCommonDepth(other.getStatement(),
+                                                      statement) <= depth ||
+                                 model.getTouched(other, depth)
+                                     .is_disjoint(element)
+                                     .is_true();
+                        });
   };
   unsigned depth = model.getCommonDepth(statement, statement);
   while (depth > 0 && isScope(depth - 1))
@@ -53,10 +50,8 @@ static unsigned findLaneLoop(Model &model, StmtOp statement,
         sum += walk.isContiguous(dim) ? 1 : -1;
     return std::pair(sum, loop);
   };
-  return llvm::max_element(
-             llvm::map_range(llvm::seq(countOf(counters.size())), score))
-      .operator*()
-      .second;
+  auto scores = llvm::map_to_vector(llvm::seq(countOf(counters.size())), score);
+  return scores.empty() ? 0 : llvm::max_element(scores)->second;
 }
 
 static LogicalResult split(Draft &draft, Reduction reduction) {
@@ -65,10 +60,8 @@ static LogicalResult split(Draft &draft, Reduction reduction) {
   isl::multi_aff counters = getCounterFunction(model, statement);
   unsigned depth = countOf(counters.size());
   Type type = reduction.write.getValue().getType();
-  if (!reduction.isReorderable || !reduction.write.isCertain() ||
-      model.isPartial(reduction.write) || depth < 2 || !type.isIntOrFloat() ||
-      type.isInteger(1) ||
-      type != reduction.write.getStorage().getElementType())
+  if (!reduction.isReorderable || !model.isPlain(reduction.write) ||
+      depth < 2 || !type.isIntOrFloat() || type.isInteger(1))
     return failure();
   unsigned scope = findScope(model, reduction);
   unsigned lanes = findLaneLoop(model, statement, counters);

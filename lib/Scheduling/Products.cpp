@@ -177,8 +177,7 @@ LogicalResult scop::pairProducts(Draft &draft) {
   isl::map elements = model.getRelation(reduction->write);
   if (root.findParent(statement)->children.size() != 1 ||
       getFactors(counters.at(depth - 1)) != getFactors(last) ||
-      !elements
-           .apply_domain(sliceRange(model.getCounters(statement), 0, depth - 1))
+      !elements.apply_domain(model.getCounters(statement, depth - 1))
            .is_single_valued()
            .is_true() ||
       llvm::any_of(statement.getAccesses(), [&](AccessOp access) {

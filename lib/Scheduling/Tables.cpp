@@ -80,17 +80,15 @@ SmallVector<Use> Tabulator::findUses(StorageOp array) {
     return {};
   SmallVector<Use> uses;
   for (AccessOp access : inside) {
-    if (!access.isCertain() || model.isPartial(access) ||
-        access.getValue().getType() != array.getElementType())
+    if (!model.isPlain(access))
       return {};
     isl::set ages = isl::set::empty(isl::space(model.getIsl().get(), 0, 1));
     isl::map unfed = getVersionOf(access);
     if (!access.isWrite())
       for (Link link :
            findNeighbours(model, access, Direction::Earlier, writes).links) {
-        isl::map pairs = link.instances.intersect(
-            getOuter(access, 0, level)
-                .apply_range(getOuter(link.other, 0, level).reverse()));
+        isl::map pairs = link.instances.intersect(model.getTogether(
+            access.getStatement(), link.other.getStatement(), level));
         unfed = subtractDomain(unfed, pairs.domain());
         ages = ages.unite(pairs.reverse()
                               .apply_domain(getOuter(link.other, level, 1))

@@ -27,14 +27,6 @@ public:
   StorageOp transpose(AccessOp seed);
 
 private:
-  /// { S[i] -> [outer] }
-  isl::map getOuter(AccessOp access) {
-    return sliceRange(model.getCounters(access.getStatement()), 0, depth);
-  }
-  /// { [outer] -> A[a] }
-  isl::map getTouched(AccessOp access) {
-    return model.getElements(access).apply_domain(getOuter(access));
-  }
   bool isInScope(AccessOp access) {
     return model.getCommonDepth(access.getStatement(), statement) > depth;
   }
@@ -81,9 +73,9 @@ isl::multi_aff Transposer::getLayout(AccessOp seed) {
 SmallVector<AccessOp> Transposer::findGroup(AccessOp seed, isl::map &touched) {
   SmallVector<AccessOp> group, others = getAccesses(model, table);
   llvm::erase_if(others, [&](AccessOp access) { return !isInScope(access); });
-  touched = getTouched(seed);
+  touched = model.getTouched(seed, depth);
   for (auto *next = others.begin(); next != others.end();) {
-    isl::map own = getTouched(*next);
+    isl::map own = model.getTouched(*next, depth);
     if (own.is_disjoint(touched).is_true()) {
       ++next;
       continue;
@@ -147,7 +139,7 @@ void Transposer::addCopy(const isl::map &elements, bool copiesIn) {
 /// { [outer] -> A[a] }: what `write` leaves for accesses outside its scope.
 isl::map Transposer::getLiveOut(AccessOp write, ArrayRef<Lifetime> lifetimes) {
   if (isa<ArrayOp>(table))
-    return getTouched(write);
+    return model.getTouched(write, depth);
   isl::set live =
       isl::set::empty(model.getDomain(write.getStatement()).space());
   for (Lifetime lifetime : lifetimes) {
@@ -155,13 +147,13 @@ isl::map Transposer::getLiveOut(AccessOp write, ArrayRef<Lifetime> lifetimes) {
       continue;
     isl::map pairs = lifetime.instances;
     if (isInScope(lifetime.read))
-      pairs = pairs.subtract(
-          getOuter(lifetime.read).apply_range(getOuter(write).reverse()));
+      pairs = pairs.subtract(model.getTogether(lifetime.read.getStatement(),
+                                               write.getStatement(), depth));
     live = live.unite(pairs.range());
   }
   return model.getElements(write)
       .intersect_domain(live.coalesce())
-      .apply_domain(getOuter(write));
+      .apply_domain(model.getCounters(write.getStatement(), depth));
 }
 
 StorageOp Transposer::transpose(AccessOp seed) {
@@ -193,35 +185,28 @@ StorageOp Transposer::transpose(AccessOp seed) {
     isl::map unfed = model.getRelation(access);
     for (AccessOp write : group)
       if (write.isWrite())
-        unfed =
-            subtractDomain(unfed, getConflicts(model, write, access)
-                                      .intersect(getOuter(write).apply_range(
-                                          getOuter(access).reverse()))
-                                      .range());
-    accumulate(needed, unfed.apply_domain(getOuter(access)));
+        unfed = subtractDomain(
+            unfed, getConflicts(model, write, access)
+                       .intersect(model.getTogether(
+                           write.getStatement(), access.getStatement(), depth))
+                       .range());
+    accumulate(needed, unfed.apply_domain(
+                           model.getCounters(access.getStatement(), depth)));
   }
 
   buffer = model.createBuffer(seed.getLoc(), "transposed",
                               table.getElementType(), 2);
   // Slots count from the lanes of the main write, which are then aligned.
+  auto weigh = [](AccessOp access) {
+    return std::pair(access.isWrite(),
+                     access.getStatement().getBody()->getNumArguments());
+  };
+  AccessOp main = *llvm::max_element(
+      group, [&](AccessOp a, AccessOp b) { return weigh(a) < weigh(b); });
+  isl::set mainPlaces =
+      model.getTouched(main, depth).apply_range(toPlace).wrap().flatten();
   slots =
-      getWindowSlots(
-          getTouched(
-              *llvm::max_element(
-                  group,
-                  [](AccessOp a, AccessOp b) {
-                    return std::pair(
-                               a.isWrite(),
-                               a.getStatement().getBody()->getNumArguments()) <
-                           std::pair(
-                               b.isWrite(),
-                               b.getStatement().getBody()->getNumArguments());
-                  }))
-              .apply_range(toPlace)
-              .wrap()
-              .flatten(),
-          depth)
-          .set_range_tuple(buffer.getName().str());
+      getWindowSlots(mainPlaces, depth).set_range_tuple(buffer.getName().str());
   addCopy(needed, true);
   addCopy(written, false);
   for (AccessOp access : group) {

@@ -203,13 +203,15 @@ std::vector<Plan> Wavefront::nestFronts(unsigned rows, bool isolates) const {
 /// Whether each row sums into an element of an array that it also walks along.
 /// Such a sum cannot stay in a register.
 static bool sumsInMemory(const Workload &work) {
-  for (const Recurrence &recurrence : work.recurrences)
+  for (const Recurrence &recurrence : work.recurrences) {
+    if (recurrence.walk < 0 || !recurrence.accumulates)
+      continue;
+    Walk sum = work.walks[recurrence.walk];
     for (Walk walk : work.walks)
-      if (Walk sum = work.walks[std::max(recurrence.walk, 0)];
-          recurrence.walk >= 0 && recurrence.accumulates &&
-          walk.access.getHandle() == sum.access.getHandle() &&
+      if (walk.access.getHandle() == sum.access.getHandle() &&
           walk.dims != sum.dims)
         return true;
+  }
   return false;
 }
 

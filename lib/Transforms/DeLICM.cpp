@@ -73,8 +73,7 @@ static bool isPrivateWithin(Model &model, ScalarOp scalar, unsigned depth) {
 static bool skipsStores(Model &model, ScalarOp scalar,
                         ArrayRef<AccessOp> stores, unsigned depth) {
   auto getIterations = [&](AccessOp access) {
-    return sliceRange(model.getCounters(access.getStatement()), 0, depth)
-        .range();
+    return model.getCounters(access.getStatement(), depth).range();
   };
   if (depth == 0 || llvm::any_of(stores, [&](AccessOp store) {
         return getRangeRank(model.getCounters(store.getStatement())) < depth;

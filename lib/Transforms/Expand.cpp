@@ -52,7 +52,7 @@ StringRef scop::expand(Model &model, ScalarOp scalar) {
     copyFinalWrites(model, scalar, accesses);
   for (AccessOp access : accesses) {
     isl::map iteration =
-        sliceRange(model.getCounters(access.getStatement()), 0, depth)
+        model.getCounters(access.getStatement(), depth)
             .intersect_domain(model.getRelation(access).domain());
     model.redirect(access, buffer, withRangeName(iteration, buffer.getName()));
   }

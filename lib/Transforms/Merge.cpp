@@ -91,7 +91,7 @@ bool BodyMatcher::match(StmtOp first, StmtOp second) {
 static bool areAlternatives(Model &model, StmtOp first, StmtOp second) {
   unsigned depth = model.getCommonDepth(first, second);
   auto getIterations = [&](StmtOp statement) {
-    return sliceRange(model.getCounters(statement), 0, depth).range();
+    return model.getCounters(statement, depth).range();
   };
   return getIterations(first).is_disjoint(getIterations(second)).is_true();
 }

@@ -38,9 +38,19 @@ public:
   /// Whether some instance of the statement skips the access.
   bool isPartial(AccessOp access);
 
+  /// Whether each instance accesses exactly one whole element, whatever the
+  /// data.
+  bool isPlain(AccessOp access);
+
   ScheduleNode getSchedule();
   /// { S[i] -> [c0, c1, ...] } within the domain.
   isl::map getCounters(StmtOp statement);
+  /// Likewise, for only the outer `depth` loops.
+  isl::map getCounters(StmtOp statement, unsigned depth);
+  /// { First[i] -> Second[j] } in one iteration of the outer `depth` loops.
+  isl::map getTogether(StmtOp first, StmtOp second, unsigned depth);
+  /// { [c0, c1, ...] -> A[a] }: what each such iteration touches.
+  isl::map getTouched(AccessOp access, unsigned depth);
   /// The number of loops around both statements.
   unsigned getCommonDepth(StmtOp first, StmtOp second);
   /// { First[i] -> Second[j] : First[i] runs strictly before Second[j] },
