@@ -18,10 +18,14 @@ bool Domains::allowsLargeSizes(const isl::set &condition) {
 }
 
 bool Domains::isOptionalBound(const Obligation &obligation, Block *block) {
+  // Entering a loop may need the very load that this obligation is for.
+  Block *entered = block;
+  while (!scopes.count(entered) && entered != &nest.getBody())
+    entered = entered->getParentOp()->getBlock();
   return obligation.block && isSmall(obligation.min) &&
          obligation.max == INT64_MAX && !obligation.isNeededThroughout &&
          encloses(obligation.block, block) && isReady(block) &&
-         getScope(block).isOptional && !obligation.value.asConstant() &&
+         getScope(entered).isOptional && !obligation.value.asConstant() &&
          translator.canTranslate(obligation.value) &&
          translator.hasParameters(obligation.value);
 }

@@ -32,6 +32,19 @@ KERNEL void product(Complex &a, Complex &b, Complex &c) {
     }
 }
 
+// Here the innermost bound is loaded before the load that repeats the middle one.
+// CHECK: :[[@LINE+3]]: 1 of 1
+using Floats = Matrix<std::complex<float>>;
+KERNEL void power(Floats &a, Floats &b, Matrix<float> &c) {
+  for (size_t i = 0; i < a.rows; i++)
+    for (size_t j = 0; j < b.cols; j++) {
+      std::complex<float> sum = 0;
+      for (size_t k = 0; k < a.cols; k++)
+        sum += std::conj(a(i, k)) * b(k, j);
+      c(i, j) = sum.real() * sum.real() + sum.imag() * sum.imag();
+    }
+}
+
 // CHECK: :[[@LINE+2]]: 1 of 1
 KERNEL void apply(Matrix<double> &a, std::vector<double> &x, double *y) {
   for (size_t i = 0; i < a.rows; i++)
@@ -99,6 +112,11 @@ int main(int argc, char **argv) {
   Complex a(n), b(n), c(n);
   product(a, b, c);
   show(c.values.data(), 16 * n * n);
+
+  Floats weights(n), signals(n);
+  Matrix<float> powers(n);
+  power(weights, signals, powers);
+  show(powers.values.data(), 4 * n * n);
 
   Matrix<double> real(n);
   Rows x = makeRows(n), y = makeRows(n), z = makeRows(n);
