@@ -80,7 +80,7 @@ void Arrays::setRelation(Access &access, ArrayRef<Polynomial> subscripts,
     last.back() += extra;
     elements = elements.unite(domains.getImage(last, access.op->getBlock()));
   }
-  elements = elements.remove_divs().intersect_params(setUp.getContext());
+  elements = dropStrides(elements.intersect_params(setUp.getContext()));
   area.extent =
       area.extent.is_null() ? elements : area.extent.unite(elements).coalesce();
 }

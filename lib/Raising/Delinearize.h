@@ -37,6 +37,9 @@ struct Shape {
   bool hasRivalDimensions() const;
 };
 
+/// A superset without divisions, whose faces touch the points of `set`.
+isl::set dropStrides(const isl::set &set);
+
 Shape findShape(Symbols &symbols, Domains &domains,
                 ArrayRef<Footprint> footprints, bool isWritten);
 

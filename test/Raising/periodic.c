@@ -28,9 +28,18 @@ KERNEL void twoRows(int n, const double *a, double *c) {
       c[(i & 1) * n + j] = c[((i - 1) & 1) * n + j - 1] * 0.5 + a[i] * a[j];
 }
 
+// CHECK-DAG: periodic.c:[[@LINE+2]]: {{[5-9]}} of {{[5-9]}} run-time tests passed
+KERNEL void redBlack(int n, const double *a, double *c) {
+  for (int colour = 0; colour < n; colour++)
+    for (int i = 1; i < n - 1; i++)
+      for (int j = 1 + (i + colour) % 2; j < n - 1; j += 2)
+        c[i * n + j] = c[i * n + j - 1] + c[i * n + j + 1] - c[(i - 1) * n + j] * a[i * n + j];
+}
+
 void kernel(int n, double *a, double *b, double *c) {
   torus(n, a, c);
   rotate(n, n - 1, a, c);
   rotate(n, 2 * n + 1, a, c);
   twoRows(n, a, b);
+  redBlack(n, a, c);
 }
