@@ -96,6 +96,49 @@ KERNEL double stopsEarly(int n, int m, int stride, int last, double *a) {
   return sum;
 }
 
+// A search stays in a statement, and what it finds leaves by either exit.
+// CHECK-LABEL: @{{.*}}firstAbove
+// CHECK:       scop.stmt "{{.*}}[i0, i1]
+// CHECK:         scf.while
+// CHECK:       } else {
+// CHECK:       llvm.switch
+// RAN: :[[@LINE+3]]: 3 of 3
+KERNEL long firstAbove(long n, long last, double limit, const double *a, double *b) {
+  long found = -1;
+  for (long i = 0; i < n; i++) {
+    if (i == last) {
+      printf("stopped with %ld\n", found);
+      return -found;
+    }
+    for (long j = 0; j < n; j++) {
+      for (long k = 0; k < n; k++)
+        if (a[i * n + k] + a[k * n + j] > limit) {
+          found = k + i;
+          break;
+        }
+      b[i * n + j] += found;
+    }
+  }
+  puts("searched");
+  return found;
+}
+
+// Each step decides whether there is another, so the sweep alone is a region.
+// REMARK: :[[@LINE+3]]:{{.*}}may end early depending on data
+// RAN: :[[@LINE+4]]: 5 of 5
+KERNEL int converge(int n, int steps, double *a) {
+  for (int t = 0; t < steps; t++) {
+    double largest = 0;
+    for (int i = 0; i < n; i++)
+      for (int j = 0; j < n; j++)
+        if ((a[j * n + i] /= 3) > largest)
+          largest = a[j * n + i];
+    if (largest < 0.1)
+      return t;
+  }
+  return -1;
+}
+
 // REMARK: :[[@LINE+5]]:{{.*}}a check on data may throw or end the program
 KERNEL void positive(int n, double *a) {
   for (int i = 0; i < n; i++)
@@ -136,6 +179,13 @@ int main(int argc, char **argv) {
   printf("%a\n", stopsAt(n, n - 1, x));
   printf("%a\n", stopsAt(n, n, x));
   printf("%a\n", stopsEarly(n - 2, n - 1, n, n - 4, x));
+  printf("%ld\n", firstAbove(n, 5, 14, a.data(), y));
+  printf("%ld\n", firstAbove(n, n, 14, a.data(), y));
+  printf("%ld\n", firstAbove(n, n, 99, a.data(), y));
+  show(y, 8 * n * n);
+  printf("%d\n", converge(n, 2, a.data()));
+  printf("%d\n", converge(n, 50, a.data()));
+  show(a.data(), 8 * n * n);
   positive(n, x);
   show(x, 8 * n * n);
 }
