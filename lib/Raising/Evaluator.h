@@ -64,6 +64,8 @@ public:
 
   /// Whether some trip count has needed a step that is not constant.
   bool hasRunTimeSteps = false;
+  /// The bodies of the loops whose dimension is their count.
+  DenseSet<Block *> countedFromZero;
 
   /// Finds the loads that repeat one from before the nest.
   void findReloads();

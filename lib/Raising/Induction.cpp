@@ -276,6 +276,8 @@ Polynomial Evaluator::chooseCounter(Loop loop) {
   Symbol count = symbols.getLoopSymbol(SymbolKind::Count, loop.getBody());
   Polynomial counter =
       symbols.getLoopSymbol(SymbolKind::Counter, loop.getBody());
+  if (countedFromZero.contains(loop.getBody()))
+    return counter;
   auto isComputation = [](Operation *op) {
     return op->getNumRegions() == 0 && isMemoryEffectFree(op);
   };

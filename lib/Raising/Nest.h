@@ -127,6 +127,9 @@ void unswapBuffers(Nest &nest);
 /// Removes the guards that only skip empty loops.
 void specialize(Nest &nest);
 
+/// Makes two loops of each that runs over several rows of a written array.
+LogicalResult splitFlatLoops(Nest &nest);
+
 /// Fills in `Nest::assertions` and `Nest::presumptions`.
 LogicalResult collectAssertions(Nest &nest);
 

@@ -173,8 +173,8 @@ LogicalResult Raise::model(Nest &nest, Reader read, bool opensGuards) {
     openGuardedLoops(nest, findGuardedLoops(nest, sinkTests));
   specialize(nest);
 
-  if (failed(dropReleases(nest)) || failed(orderCalls(nest)) ||
-      failed(collectAssertions(nest)))
+  if (failed(dropReleases(nest)) || failed(splitFlatLoops(nest)) ||
+      failed(orderCalls(nest)) || failed(collectAssertions(nest)))
     return failure();
   return buildModel(nest, minDepth, budget);
 }
