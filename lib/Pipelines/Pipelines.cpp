@@ -11,6 +11,7 @@ using namespace mlir;
 void scop::buildPlanningPipeline(OpPassManager &pm,
                                  const OptimizeOptions &options) {
   ScopRaiseOptions raise;
+  raise.wrapRows = options.wrapRows;
   raise.budget = options.budget;
   pm.addPass(createScopRaise(raise));
   // Undo what LLVM's scalar passes did: its scalars would forbid any

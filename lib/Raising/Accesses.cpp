@@ -1,7 +1,6 @@
 // What one load or store refers to.
 
 #include "Arrays.h"
-#include "Delinearize.h"
 #include "Opcode.h"
 
 using namespace mlir;
@@ -124,36 +123,23 @@ void Arrays::addUnchanged(MemoryOp load) {
   accesses.find(load.get())->second.mustBeUnchanged = true;
 }
 
-/// Whether `symbol` is loaded from where a Fortran descriptor, laid out as in
-/// ISO_Fortran_binding.h, keeps the stride of the first dimension.
-static bool isFirstStride(Nest &nest, Symbol symbol) {
-  constexpr int64_t firstStrideOffset = 40;
-  const SymbolInfo &info = nest.symbols[symbol];
-  auto matches = [&](MemoryOp load) {
-    LLVM::TBAATagAttr tag = load.getTag();
-    return tag && tag.getAccessType().getId() == "descriptor member" &&
-           nest.evaluator.get(load.getAddress()).value.getConstantTerm() ==
-               firstStrideOffset;
-  };
-  if (info.kind == SymbolKind::Parameter) {
-    auto load = info.getValue().getDefiningOp<LLVM::LoadOp>();
-    return load && matches(MemoryOp(load));
-  }
-  return info.isLoad && llvm::any_of(MemoryOp::collect(nest), [&](MemoryOp op) {
-           return nest.evaluator.getHoisted(op.get()) == symbol && matches(op);
-         });
-}
-
-/// Assumed-shape arrays are nearly always contiguous in their first dimension,
-/// and vectors need to know it.
-Polynomial Arrays::assumeContiguous(Polynomial offset, int64_t elementSize) {
-  for (Symbol leaf : symbols.getLeaves(offset)) {
-    if (!isFirstStride(nest, leaf))
+/// Where a stride in bytes is also used in elements, as 8 * floor(n / 8), both
+/// must be one dimension.
+void Arrays::unifyStrides(MutableArrayRef<Footprint> footprints) {
+  std::set<Symbol> factors;
+  for (const Footprint &footprint : footprints)
+    for (Symbol symbol : footprint.offset.getSymbols())
+      factors.insert(symbol);
+  for (Symbol factor : factors) {
+    const SymbolInfo &info = symbols[factor];
+    std::optional<Symbol> bytes = info.kind == SymbolKind::Floor
+                                      ? info.operands.front().asSymbol()
+                                      : std::nullopt;
+    if (!bytes)
       continue;
-    (void)domains.discharge(Obligation{leaf - Polynomial(elementSize), 0, 0,
-                                       &nest.getBody(), nest.region.getLoc()},
-                            &nest.getBody());
-    offset = symbols.substitute(offset, leaf, elementSize);
+    Polynomial whole = info.operands.back() * factor;
+    if (domains.isKnownZero(*bytes - whole))
+      for (Footprint &footprint : footprints)
+        footprint.offset = footprint.offset.replace(*bytes, whole);
   }
-  return offset;
 }

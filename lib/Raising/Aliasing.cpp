@@ -69,9 +69,16 @@ int64_t raising::getDereferenceableBytes(Value pointer) {
 }
 
 bool raising::returnsFreshMemory(LLVM::CallOp call) {
-  ArrayAttr attrs = call.getResAttrsAttr();
-  return attrs && !attrs.empty() &&
-         cast<DictionaryAttr>(attrs[0]).contains("llvm.noalias");
+  auto isFresh = [](ArrayAttr results) {
+    return results && !results.empty() &&
+           cast<DictionaryAttr>(results[0]).contains("llvm.noalias");
+  };
+  auto callee = call.getCalleeAttr()
+                    ? SymbolTable::lookupNearestSymbolFrom<LLVM::LLVMFuncOp>(
+                          call, call.getCalleeAttr())
+                    : nullptr;
+  return isFresh(call.getResAttrsAttr()) ||
+         (callee && isFresh(callee.getResAttrsAttr()));
 }
 
 /// Whether no other argument of the function can point into it.

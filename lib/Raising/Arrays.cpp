@@ -1,7 +1,5 @@
 #include "Arrays.h"
 
-#include "Delinearize.h"
-
 #include <numeric>
 
 using namespace mlir;
@@ -89,25 +87,20 @@ void Arrays::describe(ArrayRef<Access *> members) {
   Area &area = areas.emplace_back();
   SmallVector<Footprint, 0> footprints;
   SmallVector<Polynomial, 0> foreign, rows;
-  int64_t commonSize = 0, reach = 0;
+  int64_t commonSize = 0;
   for (Access *access : members) {
     int64_t size = getByteSize(nest.region, access->op.getType());
     area.ops.push_back(access->op);
     area.isWritten |= access->op.isWrite();
     commonSize = std::gcd(commonSize, size);
     rows.push_back(access->rowOffset);
-    if (!access->offset)
-      continue;
-    footprints.push_back({*access->offset, size, access->op->getBlock()});
-    // The parts of a complex number are accessed one by one.
-    bool isSecondPart = access->offset->getConstantTerm() == size;
-    reach = std::max(reach, isSecondPart ? 2 * size : size);
+    if (access->offset)
+      footprints.push_back({*access->offset, size, access->op->getBlock()});
   }
-  for (Footprint &footprint : footprints) {
-    footprint.offset = assumeContiguous(footprint.offset, reach);
+  assumeContiguous(members.front()->base, footprints);
+  unifyStrides(footprints);
+  for (const Footprint &footprint : footprints)
     foreign.push_back(getForeignTerms(footprint.offset));
-  }
-
   for (Access *access : members)
     if (access->mustBeUnchanged && area.isWritten)
       return (void)nest.refuse(access->op->getLoc(),
@@ -122,7 +115,8 @@ void Arrays::describe(ArrayRef<Access *> members) {
     for (Footprint &footprint : footprints)
       footprint.offset -= shift;
     origin += shift;
-    shape = findShape(symbols, domains, footprints, area.isWritten);
+    shape = findShape(symbols, domains, footprints, area.isWritten,
+                      area.isWritten && nest.wrapsRows);
   }
   for (const Dimension &dimension : shape.dimensions)
     for (const Polynomial &subscript : dimension.subscripts)

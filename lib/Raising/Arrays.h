@@ -3,6 +3,7 @@
 #ifndef SCOP_RAISING_ARRAYS_H
 #define SCOP_RAISING_ARRAYS_H
 
+#include "Delinearize.h"
 #include "Hoister.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -64,7 +65,9 @@ private:
   bool boundIndices(MemoryOp op, const Polynomial &offset);
   /// Bounds `data` if it is a remainder by an invariant.
   bool boundRemainder(Symbol data);
-  Polynomial assumeContiguous(Polynomial offset, int64_t elementSize);
+  /// If `base` is from a Fortran descriptor, for its first dimension.
+  void assumeContiguous(Symbol base, MutableArrayRef<Footprint> footprints);
+  void unifyStrides(MutableArrayRef<Footprint> footprints);
   /// The invariant terms that are better off in the base than in subscripts.
   Polynomial getForeignTerms(const Polynomial &offset);
   SmallVector<SmallVector<Access *>> group();

@@ -102,7 +102,7 @@ raising::divideByStrides(Symbols &symbols,
     // Between a row's n and a diagonal's n + 1, the simpler subscripts decide.
     Dimension best;
     SmallVector<Polynomial, 0> bestRest;
-    std::pair<size_t, int64_t> leastCost(SIZE_MAX, 0);
+    std::tuple<size_t, size_t, int64_t> leastCost(SIZE_MAX, 0, 0);
     for (const Polynomial &stride : candidates) {
       if (stride.getLeadingTerm().first != largest)
         continue;
@@ -110,8 +110,13 @@ raising::divideByStrides(Symbols &symbols,
       SmallVector<Polynomial, 0> rest(offsets.begin(), offsets.end());
       for (Polynomial &offset : rest)
         dimension.subscripts.push_back(symbols.takeQuotient(offset, stride));
-      std::pair cost(countTerms(dimension.subscripts) + countTerms(rest),
-                     std::abs(stride.getConstantTerm()));
+      size_t longest = 0;
+      for (const Polynomial &column : rest)
+        longest = std::max(
+            longest, countTerms(column - symbols.getInvariantPart(column)));
+      std::tuple cost(longest,
+                      countTerms(dimension.subscripts) + countTerms(rest),
+                      std::abs(stride.getConstantTerm()));
       if (cost < leastCost)
         std::tie(leastCost, best, bestRest) = std::tie(cost, dimension, rest);
     }
@@ -161,9 +166,9 @@ namespace {
 class ShapeFinder {
 public:
   ShapeFinder(Symbols &symbols, Domains &domains,
-              ArrayRef<Footprint> footprints)
+              ArrayRef<Footprint> footprints, bool wraps)
       : symbols(symbols), domains(domains), translator(domains.translator),
-        footprints(footprints) {}
+        footprints(footprints), wraps(wraps) {}
 
   Shape find(bool isWritten);
 
@@ -182,6 +187,7 @@ private:
   Domains &domains;
   Translator &translator;
   ArrayRef<Footprint> footprints;
+  bool wraps;
   Shape shape;
   /// The bytes that no dimension accounts for yet.
   Dimension rest{1, {}};
@@ -237,7 +243,7 @@ void ShapeFinder::foldIntoRows(Dimension &outer, Dimension &inner,
     isSometimes.push_back(getConstantMin(image, 0).value_or(-1) < 0);
     isAlways.push_back(getConstantMax(image, 0).value_or(0) < 0);
   }
-  bool isKnown = translator.hasParameters(length);
+  bool isKnown = wraps || translator.hasParameters(length);
   if (!isKnown && (!isWritten || isAlways != isSometimes ||
                    !llvm::is_contained(isAlways, false)))
     return;
@@ -254,8 +260,9 @@ void ShapeFinder::foldIntoRows(Dimension &outer, Dimension &inner,
     return;
   bool overruns =
       isWritten &&
-      !domains.allowsLargeSizes(
-          getOverruns(inner.subscripts, length, &inner == &rest).complement());
+      (wraps || !domains.allowsLargeSizes(
+                    getOverruns(inner.subscripts, length, &inner == &rest)
+                        .complement()));
   for (unsigned access : llvm::seq(footprints.size())) {
     const Polynomial &row = outer.subscripts[access];
     if (!overruns && llvm::none_of(row.getSymbols(), isIndicator))
@@ -311,8 +318,8 @@ bool ShapeFinder::splitRow(int64_t stride) {
   }
   isl::set overruns = getOverruns(columns, stride, /*inBytes=*/true);
   bool isProved = overruns.is_empty().is_true();
-  if (!isProved &&
-      !(hasShortSteps && domains.allowsLargeSizes(overruns.complement())))
+  if (!isProved && (wraps || !hasShortSteps ||
+                    !domains.allowsLargeSizes(overruns.complement())))
     return false;
   shape.isInjective &= isProved;
   shape.dimensions.push_back(row);
@@ -388,6 +395,7 @@ bool Shape::hasRivalDimensions() const {
 }
 
 Shape raising::findShape(Symbols &symbols, Domains &domains,
-                         ArrayRef<Footprint> footprints, bool isWritten) {
-  return ShapeFinder(symbols, domains, footprints).find(isWritten);
+                         ArrayRef<Footprint> footprints, bool isWritten,
+                         bool wraps) {
+  return ShapeFinder(symbols, domains, footprints, wraps).find(isWritten);
 }

@@ -40,8 +40,9 @@ struct Shape {
 /// A superset without divisions, whose faces touch the points of `set`.
 isl::set dropStrides(const isl::set &set);
 
+/// With `wraps`, no column is taken to stay within its row.
 Shape findShape(Symbols &symbols, Domains &domains,
-                ArrayRef<Footprint> footprints, bool isWritten);
+                ArrayRef<Footprint> footprints, bool isWritten, bool wraps);
 
 } // namespace mlir::scop::raising
 

@@ -51,6 +51,10 @@ public:
   /// cannot be done, or is false for all sizes that matter.
   LogicalResult discharge(const Obligation &obligation, Block *block);
   LogicalResult discharge(const Formula &formula, Block *block);
+  /// Whether that has been done for the claim that an invariant is zero.
+  bool isKnownZero(const Polynomial &value) const {
+    return discharged.count({value, 0, 0, nullptr});
+  }
   /// Whether `condition` leaves its parameters room to be large.
   bool allowsLargeSizes(const isl::set &condition);
 

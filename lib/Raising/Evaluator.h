@@ -91,7 +91,7 @@ private:
   std::optional<Formula> solve(BlockArgument argument);
   std::optional<Formula> findClosedForm(BlockArgument argument);
   std::optional<Formula> findReloaded(BlockArgument argument);
-  void findEarlierBases();
+  void findEarlierLoads();
   /// The whole steps in `distance`, which leave nothing over if `isExact`. A
   /// step that is not constant is taken to be positive. May be invalid.
   Formula countSteps(const Polynomial &distance, const Polynomial &step,

@@ -186,10 +186,11 @@ std::optional<Split> FlatLoopFinder::find(Loop loop) {
         findValues(split) && makeObligationsInvariant(split))
       return split;
     // A count that has nothing to do with the grid is that of its elements.
-    bool isForeign = !grids.hasRow && !count.asConstant() &&
-                     llvm::none_of(symbols.getLeaves(count), [&](Symbol leaf) {
-                       return grids.sizes.count(leaf);
-                     });
+    bool isForeign =
+        !grids.hasRow && !count.asConstant() &&
+        llvm::none_of(symbols.getLeaves(count), [&](Symbol leaf) {
+          return !symbols[leaf].isPointer && grids.sizes.count(leaf);
+        });
     crossesRows |=
         !length.asConstant() && (isForeign || !split.rows.asConstant());
   }

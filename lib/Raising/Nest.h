@@ -7,6 +7,10 @@
 #include "ScopDialect/IR/Scop.h"
 #include "llvm/ADT/SetVector.h"
 
+namespace mlir {
+class DominanceInfo;
+} // namespace mlir
+
 namespace mlir::scop::raising {
 
 /// Why a nest is left as it is.
@@ -66,6 +70,7 @@ struct Nest {
 
   RegionOp region;
   bool isCautious;
+  bool wrapsRows = false;
   bool hasGuardedLoops = false;
   /// The block that a loop of blocks is entered from, if there is just one.
   Block *predecessor = nullptr;
@@ -113,6 +118,10 @@ void settleContraction(Nest &nest);
 std::optional<Refusal> findObstacle(Operation *op);
 /// Whether `op` is unsafe to run where the source does not.
 bool mayFault(Operation *op);
+/// The value that Flang tests `stride` for, if it is an array's first.
+std::optional<int64_t> findContiguousStride(Nest &nest, Symbol stride);
+/// Whether `block` is in Flang's version of a loop for arrays with gaps.
+bool isForStridedArrays(Block *block, const DominanceInfo &dominance);
 /// Drops the ops that only inform the compiler.
 void dropHints(Nest &nest);
 /// Marks the calls whose order does not matter.

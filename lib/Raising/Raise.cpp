@@ -187,6 +187,7 @@ RegionOp Raise::model(OpBuilder &builder, Location loc, TypeRange types,
     auto region = RegionOp::create(builder, getUserLocation(loc), types,
                                    builder.getArrayAttr({}));
     Nest nest(region, isCautious);
+    nest.wrapsRows = wrapRows;
     LogicalResult result = model(nest, read, opensGuards);
     region.getFallback().dropAllReferences();
     if (succeeded(result)) {
@@ -269,7 +270,11 @@ void Raise::visit(Region &region) {
     DominanceInfo dominance;
     CFGLoopInfo loops(dominance.getDomTree(&region));
     // Outer loops come first, and take the blocks of inner ones with them.
-    for (CFGLoop *loop : loops.getLoopsInPreorder())
+    SmallVector<CFGLoop *> all = loops.getLoopsInPreorder();
+    llvm::erase_if(all, [&](CFGLoop *loop) {
+      return isForStridedArrays(loop->getHeader(), dominance);
+    });
+    for (CFGLoop *loop : all)
       if (loop->getHeader()->getParent() == &region)
         raise(*loop, dominance);
   }

@@ -99,22 +99,22 @@ std::optional<Formula> Evaluator::findReloaded(BlockArgument argument) {
   return first;
 }
 
-/// One array should have one base, also if LLVM has hoisted only some of the
-/// loads of its pointer.
-void Evaluator::findEarlierBases() {
+/// One array should have one base and one stride, also if LLVM has hoisted only
+/// some of their loads.
+void Evaluator::findEarlierLoads() {
   nest.walk([&](Operation *op) {
     for (Value operand : op->getOperands()) {
-      if (isInside(operand) || !isa<LLVM::LLVMPointerType>(operand.getType()) ||
-          !getWidth(operand.getType()))
+      if (isInside(operand) || !getWidth(operand.getType()))
         continue;
-      std::optional<Symbol> base = symbols.getBase(evaluate(operand).value);
-      if (!base || symbols[*base].kind != SymbolKind::Parameter)
-        continue;
-      auto load = symbols[*base].getValue().getDefiningOp<LLVM::LoadOp>();
-      if (load && getWidth(load.getAddr().getType()))
-        firstLoads.try_emplace(
-            symbols.getLoad(evaluate(load.getAddr()).value, load.getType()),
-            *base);
+      for (Symbol leaf : symbols.getLeaves(evaluate(operand).value)) {
+        auto load = symbols[leaf].kind == SymbolKind::Parameter
+                        ? symbols[leaf].getValue().getDefiningOp<LLVM::LoadOp>()
+                        : nullptr;
+        if (load && getWidth(load.getAddr().getType()))
+          firstLoads.try_emplace(
+              symbols.getLoad(evaluate(load.getAddr()).value, load.getType()),
+              leaf);
+      }
     }
   });
 }
@@ -129,7 +129,7 @@ void Evaluator::findReloads() {
     });
     forget();
   }
-  findEarlierBases();
+  findEarlierLoads();
   forget();
 }
 

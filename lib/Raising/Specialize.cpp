@@ -28,6 +28,8 @@ private:
   void addSizes(const Polynomial &tripCount);
   /// For a comparison of a size, its outcome and the fact `x >= 0` behind it.
   std::optional<std::pair<bool, Polynomial>> presume(Symbol comparison);
+  /// Whether it chooses the version of a loop for a contiguous array.
+  bool testsContiguity(Symbol comparison);
   /// The outcome of `condition`, with what that takes as new guards.
   std::optional<bool> decide(Value condition, Location loc);
 
@@ -51,7 +53,12 @@ void Specializer::addSizes(const Polynomial &tripCount) {
     sizes.insert(size.divideFactors(size.getContent()));
   for (Symbol symbol : tripCount.getSymbols()) {
     int64_t factor = tripCount.getFactor({symbol});
-    if (factor != 0 && !isIndicator(symbol) && symbols[symbol].isFunction())
+    // In `n - bytes / 4`, unlike in a quotient that is rounded up, what is
+    // subtracted is no size's negative.
+    bool isSubtracted = factor < 0 && symbols[symbol].kind != SymbolKind::Max &&
+                        size.getTerms().size() > 1;
+    if (factor != 0 && !isSubtracted && !isIndicator(symbol) &&
+        symbols[symbol].isFunction())
       for (const Polynomial &operand : symbols[symbol].operands)
         addSizes(factor > 0 ? operand : -operand);
   }
@@ -70,16 +77,29 @@ Specializer::presume(Symbol comparison) {
   return std::nullopt;
 }
 
+bool Specializer::testsContiguity(Symbol comparison) {
+  const Polynomial &tested = symbols[comparison].operands.front();
+  std::optional<Symbol> stride = tested.withoutConstant().asSymbol();
+  return symbols[comparison].kind == SymbolKind::IsZero && stride &&
+         findContiguousStride(nest, *stride) == -tested.getConstantTerm();
+}
+
 std::optional<bool> Specializer::decide(Value condition, Location loc) {
   Formula test = nest.evaluator.get(condition);
   Polynomial outcome = test.value;
   SmallVector<Polynomial, 2> facts;
-  for (Symbol comparison : test.value.getSymbols())
-    if (isIndicator(comparison))
-      if (auto presumed = presume(comparison)) {
-        outcome = outcome.replace(comparison, presumed->first);
-        facts.push_back(presumed->second);
-      }
+  for (Symbol comparison : test.value.getSymbols()) {
+    if (!isIndicator(comparison))
+      continue;
+    if (testsContiguity(comparison)) {
+      outcome = outcome.replace(comparison, 1);
+      test.addObligation(
+          {symbols[comparison].operands.front(), 0, 0, &nest.getBody(), loc});
+    } else if (auto presumed = presume(comparison)) {
+      outcome = outcome.replace(comparison, presumed->first);
+      facts.push_back(presumed->second);
+    }
+  }
   if (!outcome.asConstant() ||
       !llvm::all_of(test.obligations, [&](const Obligation &obligation) {
         return symbols.isInvariant(obligation.value);

@@ -98,6 +98,44 @@ KERNEL void clip(int n, const double *limits, Rows &rows) {
         rows[i][j] = limits[j];
 }
 
+// A length that shortens one loop is still taken to be positive.
+// CHECK: :[[@LINE+3]]: 1 of 1
+KERNEL void filter(const std::vector<double> &taps, std::vector<unsigned char> &image,
+                   size_t width, size_t height) {
+  for (size_t y = 0; y + taps.size() <= height; y++)
+    for (size_t x = 0; x < width; x++) {
+      double sum = 0;
+      for (size_t t = 0; t < taps.size(); t++)
+        sum += taps[t] * image[(y + t) * width + x];
+      image[y * width + x] = sum / 1000;
+    }
+}
+
+// LLVM loads the stride once for the diagonal, and again for the rows. As two
+// dimensions, they would reach beyond `u`.
+// CHECK: :[[@LINE+2]]: 1 of 1
+KERNEL void solve(Matrix<double> &u, double *b, size_t count) {
+  for (size_t c = 0; c < count; c++)
+    for (size_t i = u.rows; i-- > 0;) {
+      double sum = b[i * count + c];
+      for (size_t k = i + 1; k < u.rows; k++)
+        sum -= u(i, k) * b[k * count + c];
+      b[i * count + c] = sum / u(i, i);
+    }
+}
+
+// The length of the copy says nothing about rows.
+// CHECK: :[[@LINE+4]]: 3 of 3
+KERNEL void copied(int steps, int n, std::vector<double> &u,
+                   std::vector<double> &v) {
+  for (int t = 0; t < steps; t++) {
+    for (int i = 0; i < n; i++)
+      for (int j = 0; j < n; j++)
+        v[i * n + j] = u[j * n + i] + t;
+    std::copy(v.begin(), v.end(), u.begin());
+  }
+}
+
 KERNEL Rows makeRows(size_t n) {
   Rows rows;
   while (rows.size() < n) {
@@ -126,6 +164,13 @@ int main(int argc, char **argv) {
   accumulate(y, n);
   steps(argc + 2, x[0], x[1]);
   clip(n, real.values.data(), y);
+  std::vector<unsigned char> image(n * n, 77);
+  filter(x[2], image, n - 8, n + 5);
+  show(image.data(), n * n);
+  real.values.resize(2 * n * n, 1.5);
+  solve(real, &real(n, 0), n);
+  show(real.values.data(), 16 * n * n);
+  copied(argc + 2, argc + 2, x[3], x[4]);
   Rows none;
   clip(n, std::vector<double>(n * n).data(), none);
   z[3].pop_back();

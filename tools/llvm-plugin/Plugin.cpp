@@ -19,6 +19,8 @@ static cl::opt<bool> parallel("scop-parallel",
                               cl::desc("Run loops on OpenMP threads"));
 static cl::opt<bool> report("scop-report",
                             cl::desc("Count the run-time tests that pass"));
+static cl::opt<bool> wrapRows("scop-wrap-rows",
+                              cl::desc("Let columns leave their row"));
 static cl::opt<uint64_t> amounts[] = {
     cl::opt<uint64_t>("scop-vector-bits", cl::desc("Vector width")),
     cl::opt<uint64_t>("scop-vector-registers", cl::desc("Vector registers")),
@@ -37,7 +39,7 @@ static std::string getPipelineOptions() {
       stream << option.ArgStr.drop_front(strlen("scop-")) << '='
              << option.getValue() << ' ';
   };
-  for (const cl::opt<bool> *flag : {&force, &parallel, &report})
+  for (const cl::opt<bool> *flag : {&force, &parallel, &report, &wrapRows})
     add(*flag);
   for_each(amounts, add);
   return StringRef(text).rtrim().str();

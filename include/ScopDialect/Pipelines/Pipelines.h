@@ -17,6 +17,9 @@ struct OptimizeOptions : PassPipelineOptions<OptimizeOptions> {
   Option<bool> report{
       *this, "report",
       llvm::cl::desc("Make the program print how often each test passed")};
+  Option<bool> wrapRows{
+      *this, "wrap-rows",
+      llvm::cl::desc("Model columns that may leave their row exactly")};
   Option<unsigned> vectorBits{
       *this, "vector-bits",
       llvm::cl::desc("Vector width; 0 takes the target's")};

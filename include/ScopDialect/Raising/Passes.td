@@ -14,6 +14,9 @@ def ScopRaise : Pass<"scop-raise", "::mlir::ModuleOp"> {
     Option<"sinkTests", "sink-tests", "bool", "false",
            "Move each test on data into the loops that it guards, "
            "however much work it saves">,
+    Option<"wrapRows", "wrap-rows", "bool", "false",
+           "Model columns that may leave their row exactly, "
+           "instead of testing that they do not">,
     Option<"budget", "budget", "uint64_t", "defaultIslBudget",
            "isl operations per nest">,
   ];
