@@ -78,8 +78,9 @@ LogicalResult RegionVerifier::verifyTree(ArrayAttr schedule) {
 }
 
 LogicalResult RegionVerifier::verifyStructure() {
-  if (region->getParentOfType<RegionOp>())
-    return region.emitOpError("cannot be inside another 'scop.region'");
+  if (auto outer = region->getParentOfType<RegionOp>();
+      outer && !outer.getFallback().isAncestor(region->getParentRegion()))
+    return region.emitOpError("cannot be in the body of another 'scop.region'");
   Block &body = region.getBody();
   auto yield = body.empty() ? nullptr : dyn_cast<YieldOp>(body.back());
   if (!yield || body.getNumArguments() != 0)
@@ -121,7 +122,7 @@ LogicalResult RegionVerifier::verifyFallback() {
     for (Operation &op : block) {
       if (isa<YieldOp>(op) && op.getOperandTypes() != region.getResultTypes())
         return op.emitOpError("must match the region's result types");
-      if (!isa<YieldOp>(op) && op.getDialect() == region->getDialect())
+      if (!isa<YieldOp, RegionOp>(op) && op.getDialect() == region->getDialect())
         return op.emitOpError("belongs in the body, not in the 'else' region");
       if (!isa<YieldOp>(op) && op.hasTrait<OpTrait::ReturnLike>())
         return op.emitOpError("cannot leave the 'else' region");

@@ -12,6 +12,7 @@ void scop::buildPlanningPipeline(OpPassManager &pm,
                                  const OptimizeOptions &options) {
   ScopRaiseOptions raise;
   raise.wrapRows = options.wrapRows;
+  raise.sequences = true;
   raise.budget = options.budget;
   pm.addPass(createScopRaise(raise));
   // Undo what LLVM's scalar passes did: its scalars would forbid any

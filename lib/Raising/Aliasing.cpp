@@ -68,26 +68,33 @@ int64_t raising::getDereferenceableBytes(Value pointer) {
   return bytes ? bytes.getInt() : 0;
 }
 
-bool raising::returnsFreshMemory(LLVM::CallOp call) {
+bool raising::returnsFreshMemory(CallOpInterface call) {
   auto isFresh = [](ArrayAttr results) {
     return results && !results.empty() &&
            cast<DictionaryAttr>(results[0]).contains("llvm.noalias");
   };
-  auto callee = call.getCalleeAttr()
-                    ? SymbolTable::lookupNearestSymbolFrom<LLVM::LLVMFuncOp>(
-                          call, call.getCalleeAttr())
-                    : nullptr;
+  auto callee = dyn_cast_if_present<LLVM::LLVMFuncOp>(call.resolveCallable());
   return isFresh(call.getResAttrsAttr()) ||
          (callee && isFresh(callee.getResAttrsAttr()));
 }
 
+bool raising::isAllocation(Operation *op) {
+  if (auto call = dyn_cast<CallOpInterface>(op))
+    return returnsFreshMemory(call);
+  return isa<LLVM::AllocaOp, memref::AllocOp, memref::AllocaOp>(op);
+}
+
+bool raising::derivesPointer(Operation *op) {
+  return isa<LLVM::GEPOp, LLVM::IntToPtrOp, arith::IndexCastOp,
+             memref::ExtractAlignedPointerAsIndexOp,
+             memref::ExtractStridedMetadataOp, memref::SubViewOp,
+             memref::CastOp, memref::ExpandShapeOp, memref::CollapseShapeOp>(op);
+}
+
 /// Whether no other argument of the function can point into it.
 static bool isLocalObject(Value object) {
-  if (auto call = object.getDefiningOp<LLVM::CallOp>())
-    return returnsFreshMemory(call);
-  return getArgumentAttr(object, "llvm.noalias") ||
-         isa_and_present<LLVM::AllocaOp, memref::AllocOp, memref::AllocaOp>(
-             object.getDefiningOp());
+  Operation *op = object.getDefiningOp();
+  return op ? isAllocation(op) : bool(getArgumentAttr(object, "llvm.noalias"));
 }
 
 static Attribute getGlobalName(Value object) {

@@ -105,6 +105,46 @@ Location raising::getLocation(CFGLoop &loop) {
                                                 : branch->getLoc();
 }
 
+CFGLoop &raising::treatAsLoop(ArrayRef<Block *> blocks, CFGLoopInfo &loops) {
+  CFGLoop *whole = loops.AllocateLoop(blocks.front());
+  for (Block *block : blocks.drop_front())
+    whole->addBlockEntry(block);
+  for (CFGLoop *loop : loops.getLoopsInPreorder()) {
+    CFGLoop *parent = loop->getParentLoop();
+    if (!whole->contains(loop->getHeader()) ||
+        (parent && whole->contains(parent->getHeader())))
+      continue;
+    whole->addChildLoop(parent ? parent->removeChildLoop(loop)
+                               : loops.removeLoop(llvm::find(loops, loop)));
+  }
+  loops.addTopLevelLoop(whole);
+  return *whole;
+}
+
+namespace {
+/// The way into a loop of blocks, through a new block. That has an argument
+/// only where the entering edges disagree.
+class LoopEntry {
+public:
+  explicit LoopEntry(CFGLoop &loop);
+
+  /// Sends the entering edges to the new block.
+  void connect();
+
+  Block *block = new Block;
+  /// For the header's arguments.
+  SmallVector<Value> initial;
+
+private:
+  static SuccessorOperands getOperands(BlockOperand *edge) {
+    return cast<BranchOpInterface>(edge->getOwner())
+        .getSuccessorOperands(edge->getOperandNumber());
+  }
+
+  SmallVector<BlockOperand *> edges;
+};
+} // namespace
+
 LoopEntry::LoopEntry(CFGLoop &loop) {
   Block *header = loop.getHeader();
   block->insertBefore(header);
@@ -187,6 +227,8 @@ static SmallVector<Value> divertExit(BranchBuilder &builder, CFGLoop &loop,
                                      const DominanceInfo &dominance) {
   Block *exit = boundary.exits[position];
   Block *detour = builder.createBlock(&fallback, fallback.end());
+  // A block is known by the location of its branch, and this one is the exit's.
+  builder.setLoc(exit->back().getLoc());
   SmallVector<Block *> sources;
   for (BlockOperand &edge : llvm::make_early_inc_range(exit->getUses()))
     if (Block *source = edge.getOwner()->getBlock(); loop.contains(source)) {
@@ -213,7 +255,8 @@ static SmallVector<Value> divertExit(BranchBuilder &builder, CFGLoop &loop,
   return results;
 }
 
-void raising::enclose(CFGLoop &loop, const LoopBoundary &boundary,
+/// Moves the loop into the `else` region, and joins `region` to the exits.
+static void enclose(CFGLoop &loop, const LoopBoundary &boundary,
                       ValueRange initial, RegionOp region,
                       const DominanceInfo &dominance) {
   Region &fallback = region.getFallback();
@@ -254,8 +297,29 @@ void raising::enclose(CFGLoop &loop, const LoopBoundary &boundary,
       return !region->isAncestor(use.getOwner());
     });
   builder.setInsertionPointAfter(region);
+  builder.setLoc(region.getLoc());
   if (hasOneExit)
     builder.branch(boundary.exits.front(), operands.front());
   else
     builder.choose(results.back(), boundary.exits, operands);
+}
+
+RegionOp raising::raiseBlocks(CFGLoop &loop, const LoopBoundary &boundary,
+                              const DominanceInfo &dominance, Location loc,
+                              Modeler model) {
+  LoopEntry entry(loop);
+  OpBuilder builder(loc.getContext());
+  builder.setInsertionPointToEnd(entry.block);
+  RegionOp region = model(builder, loc, boundary.getResultTypes(),
+            [&](Nest &nest, OpBuilder &inner) {
+              nest.predecessor = loop.getLoopPredecessor();
+              return structurize(nest, inner, loop, boundary, entry.initial);
+            });
+  if (!region) {
+    entry.block->erase();
+    return nullptr;
+  }
+  entry.connect();
+  enclose(loop, boundary, entry.initial, region, dominance);
+  return region;
 }

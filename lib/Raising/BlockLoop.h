@@ -32,6 +32,10 @@ struct LoopBoundary {
 
 Location getLocation(CFGLoop &loop);
 
+/// Lets `blocks`, which are entered at the first, pass for a loop that nothing
+/// repeats. It takes over the loops among them, and belongs to `loops`.
+CFGLoop &treatAsLoop(ArrayRef<Block *> blocks, CFGLoopInfo &loops);
+
 /// Why the ways into the loop do not suit a region.
 std::optional<Refusal> screenEntries(CFGLoop &loop);
 
@@ -42,31 +46,15 @@ FailureOr<SmallVector<Value>> structurize(Nest &nest, OpBuilder &builder,
                                           const LoopBoundary &boundary,
                                           ValueRange initial);
 
-/// The way into a loop of blocks, through a new block. That has an argument
-/// only where the entering edges disagree.
-class LoopEntry {
-public:
-  explicit LoopEntry(CFGLoop &loop);
+/// Copies `ops`, and of regions among them the original code.
+LogicalResult structurize(Nest &nest, OpBuilder &builder,
+                          ArrayRef<Operation *> ops);
 
-  /// Sends the entering edges to the new block.
-  void connect();
-
-  Block *block = new Block;
-  /// For the header's arguments.
-  SmallVector<Value> initial;
-
-private:
-  static SuccessorOperands getOperands(BlockOperand *edge) {
-    return cast<BranchOpInterface>(edge->getOwner())
-        .getSuccessorOperands(edge->getOperandNumber());
-  }
-
-  SmallVector<BlockOperand *> edges;
-};
-
-/// Moves the loop into the `else` region, and joins `region` to the exits.
-void enclose(CFGLoop &loop, const LoopBoundary &boundary, ValueRange initial,
-             RegionOp region, const DominanceInfo &dominance);
+/// Puts a region in the place of the loop, which becomes its `else` region.
+/// Returns null, and changes nothing, if there is no model.
+RegionOp raiseBlocks(CFGLoop &loop, const LoopBoundary &boundary,
+                     const DominanceInfo &dominance, Location loc,
+                     Modeler model);
 
 } // namespace mlir::scop::raising
 

@@ -25,6 +25,7 @@ public:
 private:
   FailureOr<View> getView(Value memref);
   FailureOr<View> describeOuter(Value memref);
+  std::optional<Value> findSize(Value memref, int64_t dim);
   FailureOr<View> describeSubView(memref::SubViewOp op);
   FailureOr<Value> getAddress(OpBuilder &builder, Location loc, Value memref,
                               ValueRange indices);
@@ -40,6 +41,21 @@ static Value addProducts(OpBuilder &builder, Location loc, Value sum,
     sum = arith::AddIOp::create(
         builder, loc, sum, arith::MulIOp::create(builder, loc, index, stride));
   return sum;
+}
+
+/// What a memref was allocated with. That is often the size of another, and
+/// must then be the same parameter.
+std::optional<Value> MemRefLowering::findSize(Value memref, int64_t dim) {
+  auto allocation = memref.getDefiningOp<memref::AllocOp>();
+  if (!allocation || !allocation.getType().isDynamicDim(dim))
+    return std::nullopt;
+  Value size = cast<Value>(allocation.getMixedSizes()[dim]);
+  auto query = size.getDefiningOp<memref::DimOp>();
+  std::optional<int64_t> index = query ? query.getConstantIndex() : std::nullopt;
+  if (auto known = index ? views.find(query.getSource()) : views.end();
+      known != views.end() && size_t(*index) < known->second.sizes.size())
+    return known->second.sizes[*index];
+  return size;
 }
 
 /// The set-up takes apart a memref from before the nest.
@@ -68,7 +84,7 @@ FailureOr<View> MemRefLowering::describeOuter(Value memref) {
             {}};
   for (int64_t dim = 0; dim < type.getRank(); ++dim) {
     view.sizes.push_back(
-        choose(type.getDimSize(dim), metadata.getSizes()[dim]));
+        choose(type.getDimSize(dim), findSize(memref, dim).value_or(metadata.getSizes()[dim])));
     view.strides.push_back(choose(strides[dim], metadata.getStrides()[dim]));
   }
   return view;

@@ -38,7 +38,13 @@ std::optional<Symbol> findBase(Nest &nest, Value address);
 /// What a function promises of an argument, such as a reference; or zero.
 int64_t getDereferenceableBytes(Value pointer);
 
-bool returnsFreshMemory(LLVM::CallOp call);
+bool returnsFreshMemory(CallOpInterface call);
+/// Whether the result of `op` points to memory of its own.
+bool isAllocation(Operation *op);
+/// Whether `op` is a call that frees its first operand.
+bool releasesMemory(Operation *op);
+/// Whether the first result of `op` points into what its first operand does.
+bool derivesPointer(Operation *op);
 
 /// Whether the memory behind `base` is an object of its own, or as good as one.
 bool isIdentifiedObject(Nest &nest, Symbol base);

@@ -95,6 +95,11 @@ private:
   Block discarded;
 };
 
+/// Copies the source into a nest, and returns the values that leave it.
+using Reader = function_ref<FailureOr<SmallVector<Value>>(Nest &, OpBuilder &)>;
+/// Makes a region whose `else` region is yet to be filled, or null.
+using Modeler = function_ref<RegionOp(OpBuilder &, Location, TypeRange, Reader)>;
+
 /// Brings `affine`, `linalg`, `scf` and `memref` ops to the form of a `Nest`.
 LogicalResult normalizeLoops(Nest &nest);
 LogicalResult lowerMemRefs(Nest &nest);

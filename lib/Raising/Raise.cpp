@@ -3,6 +3,7 @@
 #include "BlockLoop.h"
 #include "GuardedLoops.h"
 #include "ScopDialect/Raising/Passes.h"
+#include "Sequences.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
@@ -119,8 +120,7 @@ static void report(RegionOp region) {
 namespace {
 struct Raise : scop::impl::ScopRaiseBase<Raise> {
   using Base::Base;
-  using Reader =
-      function_ref<FailureOr<SmallVector<Value>>(Nest &, OpBuilder &)>;
+  
 
   void runOnOperation() override;
 
@@ -128,9 +128,9 @@ struct Raise : scop::impl::ScopRaiseBase<Raise> {
   void visit(Region &region);
   bool raise(Operation *op);
   bool raise(CFGLoop &loop, const DominanceInfo &dominance);
-  /// A region whose `else` region is yet to be filled, or null.
-  RegionOp model(OpBuilder &builder, Location loc, TypeRange types,
-                 Reader read);
+  /// See `Modeler`. Unless it `isQuiet`, a remark tells the outcome.
+  RegionOp model(OpBuilder &builder, Location loc, TypeRange types, Reader read,
+                 bool isQuiet = false);
   LogicalResult model(Nest &nest, Reader read, bool opensGuards);
 
   /// The variables that are declared inside raised nests.
@@ -180,7 +180,7 @@ LogicalResult Raise::model(Nest &nest, Reader read, bool opensGuards) {
 }
 
 RegionOp Raise::model(OpBuilder &builder, Location loc, TypeRange types,
-                      Reader read) {
+                      Reader read, bool isQuiet) {
   std::optional<Refusal> first;
   // Each attempt takes less for granted than the one before.
   for (bool opensGuards = true, isCautious = false;;) {
@@ -193,7 +193,7 @@ RegionOp Raise::model(OpBuilder &builder, Location loc, TypeRange types,
     if (succeeded(result)) {
       region.getFallback().getBlocks().clear();
       scopedVariables.insert_range(nest.scopedVariables);
-      report(region);
+      if (!isQuiet) report(region);
       return region;
     }
     region->dropAllReferences();
@@ -205,7 +205,7 @@ RegionOp Raise::model(OpBuilder &builder, Location loc, TypeRange types,
     if (!first->invitesCaution || std::exchange(isCautious, true))
       break;
   }
-  report(*first);
+  if (!isQuiet) report(*first);
   return nullptr;
 }
 
@@ -247,22 +247,8 @@ bool Raise::raise(CFGLoop &loop, const DominanceInfo &dominance) {
 
   LoopBoundary boundary(loop);
   boundary.findFailures(loop);
-  LoopEntry entry(loop);
-  OpBuilder builder(&getContext());
-  builder.setInsertionPointToEnd(entry.block);
-  RegionOp region =
-      model(builder, getLocation(loop), boundary.getResultTypes(),
-            [&](Nest &nest, OpBuilder &inner) {
-              nest.predecessor = loop.getLoopPredecessor();
-              return structurize(nest, inner, loop, boundary, entry.initial);
-            });
-  if (!region) {
-    entry.block->erase();
-    return false;
-  }
-  entry.connect();
-  enclose(loop, boundary, entry.initial, region, dominance);
-  return true;
+  return raiseBlocks(loop, boundary, dominance, getLocation(loop),
+                     [&](auto &&...arguments) { return model(arguments...); });
 }
 
 void Raise::visit(Region &region) {
@@ -281,6 +267,10 @@ void Raise::visit(Region &region) {
   for (Block &block : region)
     for (Operation &op : llvm::make_early_inc_range(block))
       visit(&op);
+  if (sequences)
+    joinSequences(region, [&](auto &&...arguments) {
+      return model(arguments..., /*isQuiet=*/true);
+    });
 }
 
 void Raise::visit(Operation *op) {

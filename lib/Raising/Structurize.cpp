@@ -28,6 +28,8 @@ struct Shared {
   int64_t allowance;
   ArrayRef<Block *> failures;
 
+  /// Of a region, it copies the original code.
+  LogicalResult copy(OpBuilder &builder, IRMapping &mapping, Operation &op);
   bool isFailure(Block *block) const {
     return llvm::is_contained(failures, block);
   }
@@ -93,6 +95,13 @@ private:
 };
 } // namespace
 
+static int64_t getAllowance(ArrayRef<Block *> blocks) {
+  int64_t size = 0;
+  for (Block *block : blocks)
+    size += block->getOperations().size();
+  return 4 * size + 256;
+}
+
 CFGLoop *Structurizer::getInnerLoop(Block *node) {
   for (CFGLoop *inner : loop)
     if (inner->getHeader() == node)
@@ -145,7 +154,8 @@ FailureOr<SmallVector<Edge>> Structurizer::emitBlock(OpBuilder &builder,
                               "use fewer jumps and early exits");
   mapping.map(block->getArguments(), arguments);
   for (Operation &op : block->without_terminator())
-    builder.clone(op, mapping);
+    if (failed(shared.copy(builder, mapping, op)))
+      return failure();
 
   if (!isa<LLVM::BrOp, LLVM::CondBrOp, LLVM::SwitchOp, cf::BranchOp,
            cf::CondBranchOp, cf::SwitchOp>(branch))
@@ -321,7 +331,8 @@ FailureOr<SmallVector<Edge>> Structurizer::emitLoop(OpBuilder &builder,
                                                     ValueRange initial) {
   SmallVector<Block *> latches;
   loop.getLoopLatches(latches);
-  Location loc = latches.front()->getTerminator()->getLoc();
+  Location loc =
+      (latches.empty() ? header : latches.front())->getTerminator()->getLoc();
   if (boundary.exits.empty())
     return shared.nest.refuse(loc, "the loop never ends");
   FailureOr<Block *> join = getJoin(header);
@@ -350,12 +361,15 @@ FailureOr<SmallVector<Edge>> Structurizer::emitLoop(OpBuilder &builder,
     if (!value)
       value = shared.getUndefined(loc, type);
 
-  ValueRange results =
-      Loop::create(builder, loc, initial, body, outcome->front(),
-                   ValueRange(*outcome).drop_front())
-          .getOp()
-          .getResults()
-          .drop_front(initial.size());
+  ValueRange results = ValueRange(*outcome).drop_front();
+  if (latches.empty())
+    builder.getBlock()->getOperations().splice(builder.getInsertionPoint(),
+                                               body.getOperations());
+  else
+    results = Loop::create(builder, loc, initial, body, outcome->front(), results)
+                  .getOp()
+                  .getResults()
+                  .drop_front(initial.size());
   shell.erase();
   SmallVector<Edge> exits;
   for (auto [index, exit] : llvm::enumerate(boundary.exits)) {
@@ -372,16 +386,55 @@ FailureOr<SmallVector<Edge>> Structurizer::emitLoop(OpBuilder &builder,
   return exits;
 }
 
+LogicalResult Shared::copy(OpBuilder &builder, IRMapping &mapping,
+                           Operation &op) {
+  auto region = dyn_cast<RegionOp>(op);
+  if (!region)
+    return success(builder.clone(op, mapping));
+  Region &original = region.getFallback();
+  Block *last = (*original.getOps<YieldOp>().begin())->getBlock();
+  if (!original.hasOneBlock()) {
+    auto blocks = llvm::to_vector(llvm::make_pointer_range(original));
+    llvm::erase(blocks, last);
+    allowance += getAllowance(blocks);
+    DominanceInfo dominance;
+    CFGLoopInfo loops(dominance.getDomTree(&original));
+    auto exits = Structurizer(*this, treatAsLoop(blocks, loops))
+                     .emitLoop(builder, mapping, {});
+    if (failed(exits))
+      return failure();
+    mapping.map(last->getArguments(), exits->front().operands);
+  }
+  for (Operation &inner : last->without_terminator())
+    builder.clone(inner, mapping);
+  for (auto [result, value] :
+       llvm::zip(region.getResults(), last->back().getOperands()))
+    mapping.map(result, mapping.lookupOrDefault(value));
+  return success();
+}
+
+static Shared startCopy(Nest &nest, OpBuilder &builder) {
+  Operation *anchor = arith::ConstantIntOp::create(
+      builder, nest.region.getLoc(), int64_t(0), 1);
+  return {nest, OpBuilder(anchor), 0, {}};
+}
+
+LogicalResult raising::structurize(Nest &nest, OpBuilder &builder,
+                                   ArrayRef<Operation *> ops) {
+  Shared shared = startCopy(nest, builder);
+  IRMapping mapping;
+  return success(llvm::all_of(ops, [&](Operation *op) {
+    return succeeded(shared.copy(builder, mapping, *op));
+  }));
+}
+
 FailureOr<SmallVector<Value>>
 raising::structurize(Nest &nest, OpBuilder &builder, CFGLoop &loop,
                      const LoopBoundary &boundary, ValueRange initial) {
-  int64_t size = 0;
-  for (Block *block : loop.getBlocks())
-    size += block->getOperations().size();
   Location loc = nest.region.getLoc();
-  Operation *anchor = arith::ConstantIntOp::create(builder, loc, int64_t(0), 1);
-  Shared shared{nest, OpBuilder(anchor), 4 * size + 256,
-                boundary.getFailures()};
+  Shared shared = startCopy(nest, builder);
+  shared.allowance = getAllowance(loop.getBlocks());
+  shared.failures = boundary.getFailures();
   IRMapping mapping;
   auto exits = Structurizer(shared, loop).emitLoop(builder, mapping, initial);
   if (failed(exits))

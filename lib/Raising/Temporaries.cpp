@@ -28,13 +28,13 @@ static bool allocates(Operation *op) {
          getWidth(op->getResult(0).getType());
 }
 
-static bool releases(Operation *op) {
+bool raising::releasesMemory(Operation *op) {
   return callsOneOf(op, {"free", "_ZdlPv", "_ZdlPvm", "_ZdaPv", "_ZdaPvm"}) &&
          op->use_empty() && getWidth(op->getOperand(0).getType());
 }
 
 bool raising::managesTemporary(Operation *op) {
-  return allocates(op) || releases(op) ||
+  return allocates(op) || releasesMemory(op) ||
          isa<LLVM::StackSaveOp, LLVM::StackRestoreOp>(op);
 }
 
@@ -82,7 +82,7 @@ LogicalResult raising::dropReleases(Nest &nest) {
     bool isOwn = false;
     if (isa<LLVM::StackRestoreOp>(op)) {
       isOwn = nest.contains(op->getOperand(0));
-    } else if (releases(op)) {
+    } else if (releasesMemory(op)) {
       Formula pointer = nest.evaluator.get(op->getOperand(0));
       isOwn = pointer.value.asSymbol() &&
               nest.isTemporary(pointer.value.asSymbol());

@@ -20,6 +20,8 @@ struct Form {
   bool isAlwaysTried = false;
   /// Whether later forms start from it even if it gained nothing itself.
   bool prepares = false;
+  /// Whether it is all that a sequence of nests is modelled for.
+  bool joinsNests = false;
   /// What its plan must do for the form to be of use.
   StringRef needs = "";
   /// How many instances of the source one of its own stands for.
@@ -28,6 +30,17 @@ struct Form {
 } // namespace
 
 static constexpr Form forms[] = {
+    {.technique = "fused",
+     .rewrite = fuseNests,
+     .minGain = 1.1,
+     .isAlwaysTried = true,
+     .prepares = true,
+     .joinsNests = true},
+    // The estimates leave out the page faults that it spares.
+    {.technique = "contracted",
+     .rewrite = contractTemporaries,
+     .minGain = 0.9,
+     .isAlwaysTried = true},
     {.technique = "unblocked",
      .rewrite = removeStrips,
      .minGain = 0,
@@ -73,8 +86,9 @@ bool Attempt::leavesRoom() const {
 }
 
 Attempt &scop::tryForms(Attempt &plain, std::list<Twin> &twins, Code original,
-                        bool mayAskForSizes, uint64_t budget) {
+                        bool canDecline, uint64_t budget) {
   Attempt *best = &plain, *base = &plain;
+  bool isSequence = holdsSequence(plain.setting.model.getRegion());
   for (const Form &form : forms) {
     const Item &heaviest = base->problem->getHeaviest();
     if (heaviest.loops.size() < 2 ||
@@ -85,13 +99,15 @@ Attempt &scop::tryForms(Attempt &plain, std::list<Twin> &twins, Code original,
     Draft draft{twin.model, plain.setting.target,
                 cast<StmtOp>(twin.mapping.lookup(
                     StmtOp(heaviest.work->statement).getOperation())),
-                mayAskForSizes};
+                canDecline};
     if (failed(form.rewrite(draft)) ||
         !twin.attempt
              .emplace(twin.model, plain.setting.target,
                       plain.setting.useThreads)
              .isValid()) {
       twins.pop_back();
+      if (form.joinsNests && isSequence)
+        break;
       continue;
     }
     Attempt &attempt = *twin.attempt;
@@ -104,7 +120,8 @@ Attempt &scop::tryForms(Attempt &plain, std::list<Twin> &twins, Code original,
     attempt.originalPace = base->originalPace * form.termsPerInstance;
     if (form.minGain == 0)
       attempt.originalPace = attempt.getOriginalPace(original);
-    if (attempt.getSpeedUp() > std::max(best->getSpeedUp(), 1.0) * form.minGain)
+    if (attempt.getSpeedUp() > std::max(best->getSpeedUp(), 1.0) * form.minGain ||
+        (form.joinsNests && isSequence && !canDecline))
       best = base = &attempt;
     else if (form.prepares)
       base = &attempt;

@@ -14,6 +14,11 @@ namespace mlir::scop {
 /// Estimates are rough, so a smaller gain could well be a loss.
 inline constexpr double minSpeedUp = 1.3;
 
+/// Whether the region stands for several others, which its original code holds.
+inline bool holdsSequence(RegionOp region) {
+  return !region.getFallback().getOps<RegionOp>().empty();
+}
+
 /// The best plan for one form of a region.
 struct Attempt {
   Attempt(Model &model, const Target &target, bool useThreads)
@@ -58,7 +63,7 @@ struct Twin {
 
 /// Returns the fastest of `plain` and its forms, which `twins` then own.
 Attempt &tryForms(Attempt &plain, std::list<Twin> &twins, Code original,
-                  bool mayAskForSizes, uint64_t budget);
+                  bool canDecline, uint64_t budget);
 
 } // namespace mlir::scop
 

@@ -19,6 +19,12 @@ struct Draft {
   bool mayAskForSizes;
 };
 
+/// Shifts the outermost loops of several nests, and makes them one.
+LogicalResult fuseNests(Draft &draft);
+
+/// Keeps only the rows that are in use of the arrays that nothing else reads.
+LogicalResult contractTemporaries(Draft &draft);
+
 /// Removes loops over blocks that the author chose by hand.
 LogicalResult removeStrips(Draft &draft);
 

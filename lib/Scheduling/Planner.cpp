@@ -159,6 +159,21 @@ Sequence Search::plan(const Problem &problem) {
   return best;
 }
 
+/// The items by their outermost loops.
+static SmallVector<SmallVector<unsigned>> findNests(const Problem &problem) {
+  SmallVector<SmallVector<unsigned>> nests;
+  for (auto [index, item] : llvm::enumerate(problem.items)) {
+    if (index == 0 || item.loops.empty() ||
+        !problem.items[index - 1].find(item.loops.front().id))
+      nests.emplace_back();
+    nests.back().push_back(index);
+  }
+  return nests;
+}
+
 Sequence scop::planBest(const Problem &problem) {
-  return Search().plan(problem);
+  Sequence whole;
+  for (ArrayRef<unsigned> nest : findNests(problem))
+    whole.append(Search().plan(problem.select(nest)));
+  return whole;
 }

@@ -91,7 +91,11 @@ Target Schedule::chooseTarget(RegionOp region) const {
 /// Returns whether the region is worth keeping.
 bool Schedule::schedule(Model &model) const {
   RegionOp region = model.getRegion();
+  // The nests of a sequence are regions too, and have had their own remarks.
+  bool isSequence = holdsSequence(region);
   auto decline = [&](const char *why) {
+    if (isSequence)
+      return false;
     if (!model.hasFailed())
       remark::missed(
           region.getLoc(),
@@ -118,11 +122,14 @@ bool Schedule::schedule(Model &model) const {
   plain.originalPace = plain.getOriginalPace(original);
   std::list<Twin> twins;
   Attempt &chosen = tryForms(plain, twins, original, canDecline, budget);
+  if (isSequence && !llvm::is_contained(chosen.history, "fused"))
+    return false;
   const Item &heaviest = chosen.problem->getHeaviest();
   double speedUp = chosen.getSpeedUp();
   bool wasVectorized = plain.originalPace * minSpeedUp <
                        plain.getOriginalPace(Code::ScalarOriginal);
-  if (canDecline &&
+  // A sequence has beaten the best plans of its nests, priced in the same way.
+  if (canDecline && !isSequence &&
       speedUp < (wasVectorized ? minSpeedUpOverVectors : minSpeedUp))
     return decline("no legal order is expected to beat the loops as written");
   if (canDecline &&
@@ -130,6 +137,8 @@ bool Schedule::schedule(Model &model) const {
     return decline(tooSmall);
 
   Model &winner = chosen.setting.model;
+  if (canDecline && isSequence)
+    requireLargeGrid(winner, getWork(winner, *chosen.problem), heaviest, target);
   if (canDecline)
     addThresholds(winner, getWork(winner, *chosen.problem), heaviest,
                   chosen.best, speedUp);

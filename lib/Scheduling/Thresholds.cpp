@@ -122,6 +122,15 @@ static void requireTrips(Model &model, isl::set domain, const Item &item,
     requireVolume(model, domain, least);
 }
 
+void scop::requireLargeGrid(Model &model, const isl::set &domain,
+                            const Item &heaviest, const Target &target) {
+  constexpr int64_t minRow = 64;
+  if (!domain.is_bounded().is_true() || getRank(domain) == 0)
+    return;
+  requireVolume(model, domain, target.l2Bytes * 8 / heaviest.work->bits);
+  requireTrips(model, domain, heaviest, ~dimBit(0), minRow);
+}
+
 void scop::addThresholds(Model &model, const isl::set &domain,
                          const Item &heaviest, const Sequence &best,
                          double speedUp) {

@@ -105,8 +105,7 @@ static SmallVector<int64_t> chooseModuli(const isl::map &overlaps,
   return moduli;
 }
 
-/// Returns why `buffer` stays, if it does.
-static std::optional<Conflict> contract(Model &model, BufferOp buffer) {
+std::optional<Conflict> scop::contractBuffer(Model &model, BufferOp buffer) {
   SmallVector<AccessOp> accesses = getAccesses(model, buffer);
   if (accesses.empty())
     return Conflict{"nothing accesses it"};
@@ -156,7 +155,7 @@ static void contractAll(Model &model) {
   unsigned contracted = 0;
   for (BufferOp buffer :
        llvm::to_vector(model.getRegion().getBody().getOps<BufferOp>())) {
-    if (std::optional<Conflict> conflict = contract(model, buffer))
+    if (std::optional<Conflict> conflict = contractBuffer(model, buffer))
       reportRefusal(model, "scop-contract", "NotContracted", buffer,
                     [&] { return conflict->describe(); });
     else

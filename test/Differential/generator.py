@@ -95,6 +95,7 @@ class _Nests:
             self._guarded_update: 2,
             self._search: 2,
             self._stencil: 3,
+            self._stages: 3,
             self._table: 3,
             self._factorization: 4,
             self._free: 4,
@@ -216,21 +217,46 @@ class _Nests:
         scope = scope.inside(*steps)
         type_ = arithmetic_type(values.palette[0])
         first = values.pick_written(type_, rng.choice((1, 2, 2, 2, 3)))
-        alike = [a for a in values.arrays if (a.rank, a.type) == (first.rank, first.type)]
-        second = rng.choice(alike)
-        type_ = arithmetic_type(first.type)
-        sizes = [Affine.of(rng.choice(self._sizes)) - rng.randrange(2) for _ in range(first.rank)]
+        second = self._pick_alike(first)
+        sizes = self._grid(first.rank)
         body: Block = []
         for source, sink in [(first, second), (second, first)][: rng.choice((1, 2))]:
-            loops = tuple(self._counting(Affine((), 1), size) for size in sizes)
-            total: Expression = values.constant(type_)
-            for _ in range(rng.randint(2, 4)):
-                neighbour = Element(source, tuple(values.shifted(loop) for loop in loops))
-                total = apply("+", convert(neighbour, type_), total)
-            mean = apply("*", Constant(type_, 0.25 if is_float(type_) else 3), total)
-            store = self._store(values.element(sink, loops, scope.inside(*loops)), mean)
-            body += _nest(loops, self._disturbed([store], scope.inside(*loops)))
+            body += self._sweep(source, sink, sizes, scope)
         return _nest(steps, body)
+
+    def _stages(self, scope: Scope) -> Block:
+        """Pass a grid through several sweeps, with other small nests between them."""
+        rng, values = self._rng, self._values
+        source = values.pick_written(arithmetic_type(values.palette[0]), rng.choice((2, 2, 2, 3)))
+        sizes = self._grid(source.rank)
+        body: Block = []
+        for _ in range(rng.randint(2, 4)):
+            sink = self._pick_alike(source)
+            body += self._sweep(source, sink, sizes, scope)
+            source = rng.choice((source, sink, sink))
+            if rng.random() < 0.3:
+                loops = tuple(self._counting(Affine(), size) for size in sizes[: rng.randint(1, 2)])
+                body += _nest(loops, self._any_statement(scope.inside(*loops)))
+        return body
+
+    def _pick_alike(self, array: Array) -> Array:
+        arrays = self._values.arrays
+        return self._rng.choice([a for a in arrays if (a.rank, a.type) == (array.rank, array.type)])
+
+    def _grid(self, rank: int) -> list[Affine]:
+        rng = self._rng
+        return [Affine.of(rng.choice(self._sizes)) - rng.randrange(2) for _ in range(rank)]
+
+    def _sweep(self, source: Array, sink: Array, sizes: list[Affine], scope: Scope) -> Block:
+        values, type_ = self._values, arithmetic_type(source.type)
+        loops = tuple(self._counting(Affine((), 1), size) for size in sizes)
+        total: Expression = values.constant(type_)
+        for _ in range(self._rng.randint(2, 4)):
+            neighbour = Element(source, tuple(values.shifted(loop) for loop in loops))
+            total = apply("+", convert(neighbour, type_), total)
+        mean = apply("*", Constant(type_, 0.25 if is_float(type_) else 3), total)
+        store = self._store(values.element(sink, loops, scope.inside(*loops)), mean)
+        return _nest(loops, self._disturbed([store], scope.inside(*loops)))
 
     def _factorization(self, scope: Scope) -> Block:
         """Update a matrix from its own rows and columns, as elimination and solves do."""

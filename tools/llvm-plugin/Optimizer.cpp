@@ -131,7 +131,8 @@ SmallVector<Outlined> Optimizer::outlineRegions(Imported &imported,
                                                 llvm::LoopInfo &loops) {
   SmallVector<Outlined> nests;
   SmallVector<RegionOp> regions;
-  imported.function.walk([&](RegionOp region) { regions.push_back(region); });
+  // The test of a sequence goes before that of its first nest.
+ imported.function.walk<WalkOrder::PreOrder>([&](RegionOp region) { regions.push_back(region); });
   for (RegionOp region : regions) {
     if (settings.printRegions)
       llvm::errs() << region << '\n';

@@ -30,22 +30,64 @@ static llvm::Loop *findLoop(RegionOp region, const Imported &imported,
   return found;
 }
 
-/// The exit blocks of `loop` that the successors of `branch` stand for.
-static LogicalResult findExits(llvm::Loop &loop, Operation *branch,
+/// The branch into the original code of `region`, or null.
+static llvm::Instruction *findEntry(RegionOp region, const Imported &imported,
+                                    llvm::LoopInfo &loops) {
+  // The code of a sequence of nests starts with that branch, and no loop.
+  Block *first = region.getFallback().front().getSuccessor(0);
+  if (first->getSinglePredecessor())
+    return findInstruction(first->back().getLoc());
+  llvm::Loop *loop = findLoop(region, imported, loops);
+  return loop && loop->getLoopPreheader()
+             ? loop->getLoopPreheader()->getTerminator()
+             : nullptr;
+}
+
+/// The blocks that the successors of `branch` stand for.
+static LogicalResult findExits(Operation *branch,
                                SmallVectorImpl<llvm::BasicBlock *> &exits) {
   if (!isa<LLVM::BrOp, LLVM::SwitchOp>(branch))
     return failure();
-  SmallVector<llvm::BasicBlock *> all;
-  loop.getUniqueExitBlocks(all);
   for (Block *successor : branch->getSuccessors()) {
     llvm::Instruction *last = findInstruction(successor->back().getLoc());
     llvm::BasicBlock *exit = last ? last->getParent() : nullptr;
-    if (!llvm::is_contained(all, exit) || exit->isEHPad() ||
+    if (!exit || exit->isEHPad() ||
         llvm::range_size(exit->phis()) != successor->getNumArguments())
       return failure();
     exits.push_back(exit);
   }
-  return success(exits.size() == all.size());
+  return success();
+}
+
+using Blocks = llvm::SetVector<llvm::BasicBlock *>;
+
+/// The blocks from the entry to the exits. There are none unless the entry is
+/// the only way in, and control and values leave only by the exits.
+static Blocks findBlocks(const Outlined &nest) {
+  Blocks blocks, reached;
+  auto follow = [&](llvm::Instruction *branch) {
+    for (llvm::BasicBlock *next : llvm::successors(branch))
+      (llvm::is_contained(nest.exits, next) ? reached : blocks).insert(next);
+  };
+  follow(nest.entry);
+  for (size_t i = 0; i < blocks.size(); ++i)
+    follow(blocks[i]->getTerminator());
+  auto isInside = [&](const llvm::Use &use) {
+    auto *user = cast<llvm::Instruction>(use.getUser());
+    auto *phi = dyn_cast<llvm::PHINode>(user);
+    return blocks.contains(phi ? phi->getIncomingBlock(use) : user->getParent());
+  };
+  for (llvm::BasicBlock *block : blocks) {
+    for (llvm::BasicBlock *source : llvm::predecessors(block))
+      if (!blocks.contains(source) && source != nest.entry->getParent())
+        return {};
+    if (llvm::succ_empty(block) ||
+        !llvm::all_of(*block, [&](llvm::Instruction &instruction) {
+          return llvm::all_of(instruction.uses(), isInside);
+        }))
+      return {};
+  }
+  return reached.size() == nest.exits.size() ? blocks : Blocks();
 }
 
 /// Whether the import gives a value of this type back with the same type.
@@ -201,21 +243,23 @@ static void buildGate(Outlined &nest, RegionOp region,
 
 FailureOr<Outlined> plugin::outline(RegionOp region, const Imported &imported,
                                     llvm::LoopInfo &loops, bool wantsGate) {
-  llvm::Loop *loop = findLoop(region, imported, loops);
   Operation *branch = region->getNextNode();
   Outlined nest;
-  if (!loop || !loop->getLoopPreheader() ||
-      failed(findExits(*loop, branch, nest.exits)) ||
+  nest.entry = findEntry(region, imported, loops);
+  Blocks blocks;
+  if (!nest.entry || failed(findExits(branch, nest.exits)) ||
+      (blocks = findBlocks(nest)).empty() ||
       !llvm::all_of(region->getUsers(),
                     [&](Operation *user) { return user == branch; }))
     return emitError(region.getLoc(), "the nest has no single way in and out");
-  nest.entry = loop->getLoopPreheader()->getTerminator();
-  for (llvm::BasicBlock *block : loop->blocks())
+  for (llvm::BasicBlock *block : blocks)
     for (llvm::Instruction &instruction : *block)
       if (instruction.isLifetimeStartOrEnd())
         if (auto *local = dyn_cast<llvm::AllocaInst>(instruction.getOperand(0)))
           nest.scopedVariables.push_back(local);
-  nest.location = loop->getStartLoc();
+  nest.location = loops.isLoopHeader(blocks[0])
+                      ? loops.getLoopFor(blocks[0])->getStartLoc()
+                      : nest.entry->getDebugLoc();
   // Calls need a location in a function that has any.
   llvm::DISubprogram *scope = nest.entry->getFunction()->getSubprogram();
   if (scope && !nest.location)

@@ -17,6 +17,9 @@ def ScopRaise : Pass<"scop-raise", "::mlir::ModuleOp"> {
     Option<"wrapRows", "wrap-rows", "bool", "false",
            "Model columns that may leave their row exactly, "
            "instead of testing that they do not">,
+    Option<"sequences", "sequences", "bool", "false",
+           "Also put one region around neighbouring ones that sweep the same "
+           "arrays, so that they can be fused">,
     Option<"budget", "budget", "uint64_t", "defaultIslBudget",
            "isl operations per nest">,
   ];

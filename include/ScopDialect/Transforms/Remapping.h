@@ -38,6 +38,10 @@ std::optional<Conflict> replaceRelation(Model &model, AccessOp access,
                                         StorageOp target,
                                         const isl::map &relation);
 
+/// Folds `buffer` as far as the schedule allows, or replaces it with a scalar.
+/// The marks of loops may no longer hold.
+std::optional<Conflict> contractBuffer(Model &model, BufferOp buffer);
+
 } // namespace mlir::scop
 
 #endif
