@@ -4,6 +4,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::scop;
@@ -25,7 +26,6 @@ public:
 private:
   FailureOr<View> getView(Value memref);
   FailureOr<View> describeOuter(Value memref);
-  std::optional<Value> findSize(Value memref, int64_t dim);
   FailureOr<View> describeSubView(memref::SubViewOp op);
   FailureOr<Value> getAddress(OpBuilder &builder, Location loc, Value memref,
                               ValueRange indices);
@@ -43,26 +43,15 @@ static Value addProducts(OpBuilder &builder, Location loc, Value sum,
   return sum;
 }
 
-/// What a memref was allocated with. That is often the size of another, and
-/// must then be the same parameter.
-std::optional<Value> MemRefLowering::findSize(Value memref, int64_t dim) {
-  auto allocation = memref.getDefiningOp<memref::AllocOp>();
-  if (!allocation || !allocation.getType().isDynamicDim(dim))
-    return std::nullopt;
-  Value size = cast<Value>(allocation.getMixedSizes()[dim]);
-  auto query = size.getDefiningOp<memref::DimOp>();
-  std::optional<int64_t> index = query ? query.getConstantIndex() : std::nullopt;
-  if (auto known = index ? views.find(query.getSource()) : views.end();
-      known != views.end() && size_t(*index) < known->second.sizes.size())
-    return known->second.sizes[*index];
-  return size;
+static bool isSupported(MemRefType type) {
+  return type.isStrided() && !type.getMemorySpace();
 }
 
 /// The set-up takes apart a memref from before the nest.
 FailureOr<View> MemRefLowering::describeOuter(Value memref) {
   auto type = dyn_cast<MemRefType>(memref.getType());
   Location loc = memref.getLoc();
-  if (!type || !type.isStrided() || type.getMemorySpace())
+  if (!type || !isSupported(type))
     return nest.refuse(loc, "a memref is not strided, or has a memory space");
   OpBuilder builder(nest.region.getBody().getTerminator());
   auto metadata =
@@ -84,7 +73,7 @@ FailureOr<View> MemRefLowering::describeOuter(Value memref) {
             {}};
   for (int64_t dim = 0; dim < type.getRank(); ++dim) {
     view.sizes.push_back(
-        choose(type.getDimSize(dim), findSize(memref, dim).value_or(metadata.getSizes()[dim])));
+        choose(type.getDimSize(dim), metadata.getSizes()[dim]));
     view.strides.push_back(choose(strides[dim], metadata.getStrides()[dim]));
   }
   return view;
@@ -174,7 +163,24 @@ LogicalResult MemRefLowering::lower(Operation *op) {
   return view;
 }
 
+/// A size that was asked for before the nest must be the same parameter as one
+/// that is asked for within it.
+static void repeatSizeQueries(Nest &nest) {
+  SetVector<Value> captured;
+  getUsedValuesDefinedAbove(nest.region.getFallback(), captured);
+  OpBuilder builder = OpBuilder::atBlockBegin(&nest.getBody());
+  for (Value value : captured)
+    if (auto query = value.getDefiningOp<memref::DimOp>()) {
+      auto type = dyn_cast<MemRefType>(query.getSource().getType());
+      std::optional<int64_t> dim = query.getConstantIndex();
+      if (type && isSupported(type) && dim && size_t(*dim) < type.getShape().size())
+        replaceAllUsesInRegionWith(value, builder.clone(*query)->getResult(0),
+                                   nest.region.getFallback());
+    }
+}
+
 LogicalResult raising::lowerMemRefs(Nest &nest) {
+  repeatSizeQueries(nest);
   SmallVector<Operation *> ops;
   nest.getBody().walk([&](Operation *op) {
     if (isa<memref::LoadOp, memref::StoreOp, memref::DimOp>(op))

@@ -25,6 +25,8 @@ public:
   void run();
 
 private:
+  /// Takes sizes to be above the small constants that `value` clamps them to.
+  void presumeUnclamped(const Polynomial &value, Location loc);
   void addSizes(const Polynomial &tripCount);
   /// For a comparison of a size, its outcome and the fact `x >= 0` behind it.
   std::optional<std::pair<bool, Polynomial>> presume(Symbol comparison);
@@ -111,12 +113,37 @@ std::optional<bool> Specializer::decide(Value condition, Location loc) {
   return outcome == 1;
 }
 
+void Specializer::presumeUnclamped(const Polynomial &value, Location loc) {
+  for (Symbol symbol : value.getSymbols()) {
+    if (symbols[symbol].kind != SymbolKind::Max)
+      continue;
+    auto sides = symbols[symbol].operands;
+    for (const Polynomial &side : sides)
+      presumeUnclamped(side, loc);
+    for (const Polynomial &fact : {sides[0] - sides[1], sides[1] - sides[0]})
+      if (std::optional<Symbol> size = fact.withoutConstant().asSymbol();
+          size && !symbols[*size].isFunction() && sizes.count(*size) &&
+          -fact.getConstantTerm() <= maxGuardedSize + 1 &&
+          symbols.isNonNegative(fact) != 1) {
+        nest.guards.push_back({fact, 0, INT64_MAX, nullptr, loc});
+        symbols.presumeNonNegative(fact);
+      }
+  }
+}
+
 void Specializer::run() {
-  if (!nest.isCautious)
+  // Once one clamp is gone, the next may show.
+  for (size_t known = -1; !nest.isCautious && known != nest.guards.size();) {
+    known = nest.guards.size();
     nest.getBody().walk([&](scf::WhileOp op) {
-      if (std::optional<Formula> last = nest.evaluator.getTripCount(op).last)
+      if (std::optional<Formula> last = nest.evaluator.getTripCount(op).last) {
         addSizes(last->value);
+        presumeUnclamped(last->value, op.getLoc());
+      }
     });
+    if (known != nest.guards.size())
+      nest.evaluator.forget();
+  }
 
   SmallVector<std::pair<scf::IfOp, Region *>> decided;
   auto visit = [&](auto &visit, Region &region) -> void {

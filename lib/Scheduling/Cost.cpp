@@ -50,6 +50,7 @@ private:
                    double innerTrips) const;
   double getLeafCycles(ArrayRef<const Plan *> leaves, bool vectorizeInnermost);
   double getPackCycles(const Plan &leaf) const;
+  double getTranspositionCycles(const Plan &leaf) const;
 
   unsigned rootDepth;
   const Target &target;
@@ -103,7 +104,7 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
   for (auto [dim, copies] : tile.copies)
     tileDims |= dimBit(dim);
   double shared = 0;
-  llvm::SmallDenseSet<std::pair<Operation *, int>> transposed;
+  
   for (auto [index, task] : llvm::enumerate(work.tasks)) {
     bool isVector = task.dims & dimBit(tile.vectorDim);
     double width = getWidth(task.dims, task.bits);
@@ -153,15 +154,7 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
         transfers += count;
       } else if (leaf.isTransposed &&
                  walk.isTransposable(tile.vectorDim, innerDim)) {
-        // Neighbours share a copy, so one write and one read of each table pay.
-        // Of a buffer, only the edges are copied.
         transfers += count * width * 1.5;
-        if (isa<ArrayOp>(AccessOp(walk.access).getStorage()) &&
-            transposed
-                .insert({AccessOp(walk.access).getStorage(),
-                         task.kind == Kind::Store})
-                .second)
-          demand.slots += count * (tile.lanes / 2 + 2 * width);
       } else if (walk.isContiguous(tile.vectorDim)) {
         // Unaligned vectors often straddle two lines.
         transfers += count * width * (1 + target.vectorBits / 1024.0);
@@ -293,6 +286,21 @@ double Estimator::getPackCycles(const Plan &leaf) const {
   return cycles;
 }
 
+/// Each table is copied once, in or out. Of a buffer, only the edges are.
+double Estimator::getTranspositionCycles(const Plan &leaf) const {
+  constexpr double perElement = 0.7;
+  const Item &item = *leaf.item;
+  if (!leaf.isTransposed)
+    return 0;
+  SmallPtrSet<Operation *, 4> copies;
+  for (Walk walk : item.work->walks)
+    if (isa<ArrayOp>(walk.access.getStorage()) &&
+        walk.isTransposable(item.steps.back().loop.dim,
+                            item.steps.end()[-2].loop.dim))
+      copies.insert(walk.access.getStorage());
+  return copies.size() * perElement * getRuns(item, item.steps.size());
+}
+
 /// Whether each iteration along `dim` loads one element of an array that it
 /// writes. LLVM's own test for overlap covers the outer loop, and fails.
 static bool reloadsFromOutput(const Workload &work, int dim) {
@@ -328,7 +336,7 @@ double Estimator::getArithmetic(ArrayRef<Plan> plans) {
   for (const Plan &plan : plans) {
     if (plan.item) {
       leaves.push_back(&plan);
-      cycles += getPackCycles(plan);
+      cycles += getPackCycles(plan) + getTranspositionCycles(plan);
       continue;
     }
     marks.push_back(plan.marks);

@@ -1,15 +1,12 @@
 // Nests that follow each other over one grid become one pass over its rows.
 //
-// DEFINE: %{compare} = env SCOP_FLAGS='-mllvm -scop-l2-bytes=65536' \
+// DEFINE: %{option} = -scop-l2-bytes=65536
+// DEFINE: %{compare} = env SCOP_FLAGS='-mllvm %{option}' \
 // DEFINE:   sh %S/Inputs/compare.sh %scop_plugin %s %t -march=native
 //
 // RUN: %{compare} -DSHIFTED | FileCheck %s --check-prefix=FUSED
-// RUN: %{compare} -DSUMS -mllvm -scop-force | FileCheck %s --check-prefix=FUSED
-// RUN: %{compare} -DMIRRORED -mllvm -scop-force | FileCheck %s --check-prefix=APART
 // FUSED: remark: loop nest {{.*}}fused;
 // FUSED: {{[1-9]}} of 7 run-time tests passed
-// APART-NOT: fused
-// APART: run-time tests passed
 //
 // A temporary keeps only a few rows, unless other code or an earlier run of the
 // nests has a part in it.
@@ -20,6 +17,14 @@
 // RUN: %{compare} -DTEMPORARY -DBORDER=0 | FileCheck %s --check-prefix=FUSED
 // CONTRACTED: remark: loop nest {{.*}}fused, contracted;
 // CONTRACTED: {{[1-9]}} of 7 run-time tests passed
+//
+// A row of the result may need sums of a row, but not a row from the far end.
+//
+// REDEFINE: %{option} = -scop-force
+// RUN: %{compare} -DSUMS | FileCheck %s --check-prefix=FUSED
+// RUN: %{compare} -DMIRRORED | FileCheck %s --check-prefix=APART
+// APART-NOT: fused
+// APART: run-time tests passed
 
 #include <stdlib.h>
 
