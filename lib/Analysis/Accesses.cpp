@@ -88,7 +88,7 @@ std::optional<int64_t> scop::getStride(Model &model, AccessOp access,
       continue;
     // The rows of a buffer get their length only when it is lowered.
     int64_t stride = ShapedType::kDynamic, term;
-    if (array && !(array.getRows() && subscript == 0))
+    if (array && subscript >= array.getRows())
       stride = array.getStaticStrides()[subscript];
     else if (!array && subscript + 1 == steps->size())
       stride = size;

@@ -75,7 +75,7 @@ SmallVector<OpFoldResult> ArrayOp::getStrides() {
 }
 
 LogicalResult ArrayOp::verify() {
-  if (getRows() && getRank() == 0)
+  if (getRows() > getRank())
     return emitOpError("of rows needs a subscript to choose the row");
   return verifyListOfOperandsOrIntegers(
       *this, "stride", getRank(), getStaticStrides(), getDynamicStrides());
@@ -159,7 +159,7 @@ static LogicalResult verifyAccess(AccessOp access) {
   int64_t elementSize = getByteSize(access, element);
   auto array = dyn_cast<ArrayOp>(*storage);
   if (array && size && elementSize && size % elementSize == 0 &&
-      (size == elementSize || (array.getRank() > unsigned(array.getRows()) &&
+      (size == elementSize || (array.getRank() > array.getRows() &&
                                array.getStaticStrides().back() == elementSize)))
     return success();
   return access.emitOpError()

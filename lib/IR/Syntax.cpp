@@ -33,6 +33,20 @@ void scop::printDefaultPointer(AsmPrinter &printer, Operation *op, Type type) {
     printer << " (" << type << ')';
 }
 
+ParseResult scop::parseRows(AsmParser &parser, IntegerAttr &levels) {
+  int32_t count = 0;
+  while (succeeded(parser.parseOptionalKeyword("rows")))
+    ++count;
+  if (count != 0)
+    levels = parser.getBuilder().getI32IntegerAttr(count);
+  return success();
+}
+
+void scop::printRows(AsmPrinter &printer, Operation *, IntegerAttr levels) {
+  for (int64_t level = 0; levels && level < levels.getInt(); ++level)
+    printer << " rows";
+}
+
 static ParseResult parseChildren(AsmParser &parser,
                                  SmallVectorImpl<Attribute> &children,
                                  unsigned depth) {

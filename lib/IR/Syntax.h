@@ -30,6 +30,10 @@ void printRelation(AsmPrinter &printer, Operation *op, MapAttr relation);
 ParseResult parseDefaultPointer(AsmParser &parser, Type &type);
 void printDefaultPointer(AsmPrinter &printer, Operation *op, Type type);
 
+/// The keyword `rows`, once for each level of pointers.
+ParseResult parseRows(AsmParser &parser, IntegerAttr &levels);
+void printRows(AsmPrinter &printer, Operation *op, IntegerAttr levels);
+
 /// A loop after its keyword. `breakLine` gets the change in nesting depth.
 ParseResult parseLoop(AsmParser &parser, LoopAttr &loop, unsigned depth = 0);
 void printLoop(AsmPrinter &printer, LoopAttr loop,

@@ -60,7 +60,8 @@ private:
   Value unlessEmpty(Operation *op, Value holds);
   Interval getWeightedSum(const Box &box, ArrayRef<Index> weights);
   /// From the first byte to the one after the last.
-  Interval getAddresses(ArrayOp array);
+  Interval getAddresses(ArrayOp array, ArrayRef<Index> strides);
+  Value emitSideBySide(ArrayOp first, ArrayOp second);
   Rows getRows(ArrayOp array);
   /// `emit`, which may load row pointers, unless one of `arrays` is empty.
   Value testRows(ArrayRef<ArrayOp> arrays, function_ref<Value(bool)> emit);
@@ -140,16 +141,14 @@ Value CheckEmitter::emitInjective(ArrayOp array) {
 Rows CheckEmitter::getRows(ArrayOp array) {
   const Layout &layout = lowering.layouts.at(array);
   const Box &box = lowering.program.boxes.at(array);
-  Rows rows{layout.base, layout.hasRows, 1, 0, {}, {}};
+  Rows rows{layout.base, {}, 1, {}, {}};
   SmallVector<Index> strides = layout.strides;
-  if (layout.hasRows) {
-    Index first = emitter.evaluate(box.lower.front());
-    rows.count = emitter.evaluate(box.upper.front()) - first + 1;
-    rows.tableStride = std::exchange(strides.front(), 0);
-    rows.table = offsetPointer(
-        emitter, layout.base,
-        emitter.binary<arith::MulIOp>(emitter.materialize(first),
-                                      emitter.materialize(rows.tableStride)));
+  for (unsigned level : llvm::seq(layout.tables)) {
+    Index first = emitter.evaluate(box.lower[level]);
+    Index count = emitter.evaluate(box.upper[level]) - first + 1;
+    rows.tables.push_back({first, count, std::exchange(strides[level], 0)});
+    rows.count = emitter.binary<arith::MulIOp>(emitter.materialize(rows.count),
+                                               emitter.materialize(count));
   }
   Interval offsets = getWeightedSum(box, strides);
   Value end =
@@ -169,24 +168,69 @@ Value CheckEmitter::testRows(ArrayRef<ArrayOp> arrays,
     areOccupied = emitter.both(
         areOccupied,
         emitter.evaluateCondition(lowering.program.boxes.at(array).isOccupied));
-  // Comparing all pairs of rows is cheap beside three loops.
+  // Comparing all pairs of rows is cheap beside three loops, unless the rows
+  // of one table already take two to count.
   auto region = arrays.front()->getParentOfType<RegionOp>();
   bool isDeep = llvm::any_of(region.getStatements(), [](StmtOp statement) {
     return statement.getBody()->getNumArguments() >= 3;
   });
+  isDeep &=
+      llvm::all_of(arrays, [](ArrayOp array) { return array.getRows() < 2; });
   return emitter.when(areOccupied, emitter.constant(1, emitter.getI1Type()),
                       [&] { return SmallVector<Value>{emit(isDeep)}; })[0];
 }
 
-Interval CheckEmitter::getAddresses(ArrayOp array) {
+Interval CheckEmitter::getAddresses(ArrayOp array, ArrayRef<Index> strides) {
   const Layout &layout = lowering.layouts.at(array);
   Value base =
       widen(freeze(emitter, emitter.pure<LLVM::PtrToIntOp>(
                                 Type(emitter.getI64Type()), layout.base)));
-  Interval offsets =
-      getWeightedSum(lowering.program.boxes.at(array), layout.strides);
+  Interval offsets = getWeightedSum(lowering.program.boxes.at(array), strides);
   Value end = add(base, widen(getByteSize(array, array.getElementType())));
   return {add(base, offsets.low), add(end, offsets.high)};
+}
+
+/// Whether it has rows of a length that is no size of the nest.
+static bool mayBeBlock(ArrayOp array) {
+  if (array.getRank() != 2 || array.getDynamicStrides().size() != 1 ||
+      ShapedType::isStatic(array.getStaticStrides().front()))
+    return false;
+  for (Value length = array.getDynamicStrides().front();;) {
+    if (llvm::any_of(length.getUsers(), llvm::IsaPred<ParamOp>))
+      return false;
+    if (!isa_and_present<arith::MulIOp, arith::ExtSIOp, arith::IndexCastOp>(
+            length.getDefiningOp()))
+      return true;
+    length = length.getDefiningOp()->getOperand(0);
+  }
+}
+
+/// Blocks of one matrix are apart if they are in different columns.
+Value CheckEmitter::emitSideBySide(ArrayOp first, ArrayOp second) {
+  auto getStride = [&](ArrayOp array) {
+    return emitter.materialize(lowering.layouts.at(array).strides.front());
+  };
+  auto getColumns = [&](ArrayOp array) {
+    return getAddresses(array, {0, lowering.layouts.at(array).strides.back()});
+  };
+  Interval a = getColumns(first), b = getColumns(second);
+  auto getDistance = [&](Value from, Value to) {
+    return emitter.pure<arith::SubIOp>(to, from);
+  };
+  Value stride = emitter.materialize(emitter.max(Index(getStride(first)), 1));
+  Value gap = emitter.pure<arith::TruncIOp>(Type(emitter.getI64Type()),
+                                            getDistance(a.low, b.low));
+  Value rest = arith::RemSIOp::create(emitter, gap, stride);
+  Value column =
+      add(widen(rest), widen(emitter.select(isAtMost(emitter.constant(0), rest),
+                                            emitter.constant(0), stride)));
+  Value holds = emitter.both(
+      isAtMost(getDistance(a.low, a.high), column),
+      isAtMost(add(column, getDistance(b.low, b.high)), widen(stride)));
+  for (ArrayOp array : {first, second})
+    holds = emitter.both(
+        holds, emitter.compare(CmpIPredicate::eq, getStride(array), stride));
+  return holds;
 }
 
 Value CheckEmitter::emitDisjoint(ArrayOp first, ArrayOp second) {
@@ -195,9 +239,14 @@ Value CheckEmitter::emitDisjoint(ArrayOp first, ArrayOp second) {
       Rows rows = getRows(first);
       return emitRowsAreApart(emitter, rows, getRows(second), mayBeQuadratic);
     });
-  Interval a = getAddresses(first), b = getAddresses(second);
+  Interval a = getAddresses(first, lowering.layouts.at(first).strides);
+  Interval b = getAddresses(second, lowering.layouts.at(second).strides);
   Value before = isAtMost(a.high, b.low);
   Value apart = emitter.pure<arith::OrIOp>(before, isAtMost(b.high, a.low));
+  if (mayBeBlock(first) && mayBeBlock(second))
+    apart = emitter.when(emitter.negate(apart), apart, [&] {
+      return SmallVector<Value>{emitSideBySide(first, second)};
+    })[0];
   return unlessEmpty(first, unlessEmpty(second, apart));
 }
 

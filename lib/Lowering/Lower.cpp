@@ -119,7 +119,7 @@ Value RegionEmitter::declareParam(ParamOp param) {
 void RegionEmitter::declareArray(ArrayOp array) {
   Layout &layout = lowering.layouts[array];
   layout.base = lowering.setUp.lookupOrDefault(array.getBase());
-  layout.hasRows = array.getRows();
+  layout.tables = array.getRows();
   for (OpFoldResult stride : array.getStrides()) {
     if (auto value = dyn_cast<Value>(stride))
       layout.strides.push_back(

@@ -68,20 +68,23 @@ Address scop::locate(Emitter &emitter, const Layout &layout,
   SmallVector<Index> offsets(subscripts);
   for (auto [offset, origin] : llvm::zip(offsets, layout.origin))
     offset = offset - origin;
-  if (!layout.hasRows)
-    return advance(emitter, layout.base, layout.strides, offsets);
-
-  Address slot = advance(emitter, layout.base, layout.strides.front(), offsets);
+  Value row = layout.base;
   Layout table;
   table.alignment = alignof(void *);
-  // Stores to the rows leave the table alone.
+  // Stores to the rows leave the tables alone.
   table.otherScopes = layout.scopes;
-  Value row = emitter.reuse(
-      Emitter::makeKey<ArrayOp>(slot.pointer, mask.active,
-                                emitter.materialize(slot.laneBytes)),
-      [&] { return load(emitter, table, slot, layout.base.getType(), mask); });
-  return advance(emitter, row, ArrayRef(layout.strides).drop_front(),
-                 ArrayRef(offsets).drop_front());
+  for (unsigned level : llvm::seq(layout.tables)) {
+    Address slot = advance(emitter, row, layout.strides[level], offsets[level]);
+    row = emitter.reuse(
+        Emitter::makeKey<ArrayOp>(slot.pointer, mask.active,
+                                  emitter.materialize(slot.laneBytes)),
+        [&] {
+          return load(emitter, table, slot, layout.base.getType(), mask);
+        });
+  }
+  return advance(emitter, row,
+                 ArrayRef(layout.strides).drop_front(layout.tables),
+                 ArrayRef(offsets).drop_front(layout.tables));
 }
 
 namespace {
@@ -207,7 +210,7 @@ Value Transfer::load() {
     if (!active)
       return collect(loadFrom(start, runType), stride);
     // Idle lanes on an unmapped page cost hundreds of cycles.
-    if (mask.mayOverrun && layout.base && !layout.hasRows &&
+    if (mask.mayOverrun && layout.base && layout.tables == 0 &&
         isVector(mask.active))
       start = emitter.pure<LLVM::SelectOp>(
           Mask{mask.active, false}.any(emitter), start, layout.base);

@@ -17,8 +17,8 @@ struct Layout {
   SmallVector<Index> strides;
   /// The subscripts of the element at `base`; empty if all are zero.
   SmallVector<Index> origin;
-  /// Whether the first subscript chooses a row pointer.
-  bool hasRows = false;
+  /// How many of the first subscripts choose a pointer.
+  unsigned tables = 0;
   unsigned alignment = 1;
   /// Tell LLVM that it overlaps no other storage, where that matters.
   ArrayAttr scopes, otherScopes;

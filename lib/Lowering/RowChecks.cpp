@@ -22,10 +22,18 @@ static Value forAll(Emitter &emitter, const Index &end,
 }
 
 static Value getStart(Emitter &emitter, const Rows &rows, const Index &row) {
-  Value pointer = rows.table;
-  if (rows.hasTable) {
+  SmallVector<Value> positions{emitter.materialize(row)};
+  for (const Rows::Table &table : llvm::reverse(llvm::drop_begin(
+           rows.tables, std::min<size_t>(rows.tables.size(), 1)))) {
+    Value both = positions.back(), count = emitter.materialize(table.count);
+    positions.back() = arith::RemUIOp::create(emitter, both, count);
+    positions.push_back(arith::DivUIOp::create(emitter, both, count));
+  }
+  Value pointer = rows.base;
+  for (const Rows::Table &table : rows.tables) {
     Value bytes = emitter.binary<arith::MulIOp>(
-        emitter.materialize(row), emitter.materialize(rows.tableStride));
+        emitter.materialize(table.first + positions.pop_back_val()),
+        emitter.materialize(table.stride));
     pointer = LLVM::LoadOp::create(emitter, pointer.getType(),
                                    offsetPointer(emitter, pointer, bytes));
   }
@@ -149,7 +157,7 @@ Value scop::emitRowsAreApart(Emitter &emitter, const Rows &first,
       });
     });
   };
-  if (!first.hasTable || !second.hasTable)
+  if (first.tables.empty() || second.tables.empty())
     return compareAll();
   RisingRows a(emitter, first), b(emitter, second);
   Value isSorted = a.areSorted(emitter.constant(0));

@@ -9,10 +9,15 @@ namespace mlir::scop {
 
 /// At least one run of bytes, all of the same length. The numbers are i64.
 struct Rows {
-  /// Points to the first row's pointer; for a plain array it is that pointer.
-  Value table;
-  bool hasTable;
-  Index count, tableStride;
+  /// The entries that are used of each table at one level.
+  struct Table {
+    Index first, count, stride;
+  };
+
+  Value base;
+  /// Outermost first; none for a plain array.
+  SmallVector<Table, 1> tables;
+  Index count;
   /// From a row's pointer to the start of its run.
   Value offset, length;
 };

@@ -66,11 +66,11 @@ int64_t scop::getStepAlongRows(Lowering &lowering, const Node &loop,
     std::optional<int64_t> step = getSlope(subscript, loop.depth, call.exprs);
     std::optional<int64_t> lane =
         getSlope(subscript, getLaneDepth(copy), call.exprs);
-    if (!step || !lane || (dim == 0 && layout.hasRows && *step != 0))
+    if (!step || !lane || (dim < layout.tables && *step != 0))
       return 0;
     along = along + layout.strides[dim] * *step;
-    across = across + layout.strides[dim] *
-                          (dim == 0 && layout.hasRows ? *lane << 20 : *lane);
+    across = across +
+             layout.strides[dim] * (dim < layout.tables ? *lane << 20 : *lane);
   }
   bool isApart = !across.isConstant() ||
                  std::abs(across.constant) > maxShuffledStride * size;

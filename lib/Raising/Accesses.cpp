@@ -13,19 +13,16 @@ LogicalResult Arrays::findBase(Access &access, Polynomial &offset) {
   std::optional<Symbol> base = symbols.getBase(offset);
   if (base)
     offset -= *base;
-  auto load = base && symbols[*base].kind == SymbolKind::Data
-                  ? symbols[*base].getValue().getDefiningOp<LLVM::LoadOp>()
-                  : nullptr;
-  auto loop = load ? load->getParentOfType<scf::WhileOp>() : nullptr;
-  if (loop && loop->isAncestor(access.op.get())) {
+  while (LLVM::LoadOp load = getRowLoad(nest, base)) {
+    auto loop = load->getParentOfType<scf::WhileOp>();
+    if (!loop || !loop->isAncestor(access.op.get()))
+      break;
     Formula slot = nest.evaluator.get(load.getAddr());
     base = symbols.getBase(slot.value);
-    access.rowLoad = MemoryOp(load);
-    access.rowOffset = slot.value - (base ? Polynomial(*base) : 0);
-    if (symbols.isUnknown(slot.value) ||
-        !domains.translator.canTranslate(access.rowOffset) ||
-        failed(domains.discharge(slot, block)) ||
-        !isModellable(access.rowOffset, block))
+    Polynomial entry = slot.value - (base ? Polynomial(*base) : 0);
+    access.hops.insert(access.hops.begin(), {MemoryOp(load), entry});
+    if (symbols.isUnknown(entry) || !domains.translator.canTranslate(entry) ||
+        failed(domains.discharge(slot, block)) || !isModellable(entry, block))
       base.reset();
   }
   if (!base || !symbols.isInvariant(*base))
@@ -77,9 +74,7 @@ bool Arrays::boundRemainder(Symbol data) {
 }
 
 bool Arrays::boundIndices(MemoryOp op, const Polynomial &offset) {
-  if (llvm::none_of(MemoryOp::collect(nest), [&](MemoryOp other) {
-        return other.isWrite() && mayAlias(nest, op, other, /*trustTags=*/true);
-      }))
+  if (isNeverWritten(nest, op))
     return false;
   for (Symbol leaf : symbols.getLeaves(offset))
     if (symbols[leaf].kind == SymbolKind::Data && !boundRemainder(leaf))
@@ -112,8 +107,10 @@ const Access &Arrays::add(MemoryOp op) {
         return symbols[leaf].isUnknown() || llvm::is_contained(inner, leaf);
       });
     };
-    access.needsAddress =
-        isUndetermined(offset) || isUndetermined(access.rowOffset);
+    access.needsAddress = isUndetermined(offset) ||
+                          llvm::any_of(access.hops, [&](const Hop &hop) {
+                            return isUndetermined(hop.offset);
+                          });
   }
   return accesses.try_emplace(op.get(), access).first->second;
 }

@@ -31,6 +31,18 @@ std::optional<Symbol> raising::findBase(Nest &nest, Value address) {
   return nest.symbols.getBase(nest.evaluator.get(address).value);
 }
 
+LLVM::LoadOp raising::getRowLoad(Nest &nest, std::optional<Symbol> base) {
+  return base && nest.symbols[*base].kind == SymbolKind::Data
+             ? nest.symbols[*base].getValue().getDefiningOp<LLVM::LoadOp>()
+             : nullptr;
+}
+
+bool raising::isNeverWritten(Nest &nest, MemoryOp load) {
+  return llvm::none_of(MemoryOp::collect(nest), [&](MemoryOp other) {
+    return other.isWrite() && mayAlias(nest, other, load, /*trustTags=*/true);
+  });
+}
+
 /// The pointer or memref from before the nest that `base` points into, or null.
 static Value getObject(Nest &nest, Symbol base) {
   if (nest.symbols[base].kind != SymbolKind::Parameter)

@@ -15,18 +15,12 @@ static Polynomial getCommonTerms(ArrayRef<Polynomial> values) {
   });
 }
 
-/// Which member of its table's entries holds the row pointer.
-static int64_t getRowField(const Access &access) {
-  int64_t step = access.rowOffset.withoutConstant().getContent();
-  return step ? llvm::mod(access.rowOffset.getConstantTerm(), step) : 0;
-}
-
 /// All accesses to a written base are one array. Others need not be, so those
 /// that are unknown or at unrelated offsets get their own.
 SmallVector<SmallVector<Access *>> Arrays::group() {
-  using Origin = std::tuple<Symbol, bool, int64_t>;
+  using Origin = std::tuple<Symbol, size_t, int64_t>;
   auto getOrigin = [](const Access &access) {
-    return Origin(access.base, access.rowLoad.has_value(), getRowField(access));
+    return Origin(access.base, access.hops.size(), access.getField());
   };
   std::set<Origin> written;
   for (Access &access : llvm::make_second_range(accesses))
@@ -37,7 +31,8 @@ SmallVector<SmallVector<Access *>> Arrays::group() {
   SmallVector<SmallVector<Access *>> groups;
   for (Access &access : llvm::make_second_range(accesses)) {
     std::optional<Polynomial> shift;
-    if (access.offset && !access.rowLoad && !written.count(getOrigin(access))) {
+    if (access.offset && access.hops.empty() &&
+        !written.count(getOrigin(access))) {
       SmallVector<Polynomial, 0> rest{*access.offset};
       shift = 0;
       for (const Dimension &dimension : divideByStrides(symbols, rest))
@@ -86,14 +81,13 @@ void Arrays::setRelation(Access &access, ArrayRef<Polynomial> subscripts,
 void Arrays::describe(ArrayRef<Access *> members) {
   Area &area = areas.emplace_back();
   SmallVector<Footprint, 0> footprints;
-  SmallVector<Polynomial, 0> foreign, rows;
+  SmallVector<Polynomial, 0> foreign;
   int64_t commonSize = 0;
   for (Access *access : members) {
     int64_t size = getByteSize(nest.region, access->op.getType());
     area.ops.push_back(access->op);
     area.isWritten |= access->op.isWrite();
     commonSize = std::gcd(commonSize, size);
-    rows.push_back(access->rowOffset);
     if (access->offset)
       footprints.push_back({*access->offset, size, access->op->getBlock()});
   }
@@ -105,16 +99,16 @@ void Arrays::describe(ArrayRef<Access *> members) {
     if (access->mustBeUnchanged && area.isWritten)
       return (void)nest.refuse(access->op->getLoc(),
                                "the nest changes what it tests");
-  area.hasRows = members.front()->rowLoad.has_value();
-  if (area.hasRows && failed(checkTable(members)))
+  area.levels = members.front()->hops.size();
+  if (area.levels != 0 && failed(checkTable(members)))
     return;
-  Polynomial origin = members.front()->base;
+  area.origin = members.front()->base;
   Shape shape{{{commonSize, {}}}, commonSize, true};
   if (!footprints.empty()) {
-    Polynomial shift = area.hasRows ? 0 : getCommonTerms(foreign);
+    Polynomial shift = area.levels != 0 ? 0 : getCommonTerms(foreign);
     for (Footprint &footprint : footprints)
       footprint.offset -= shift;
-    origin += shift;
+    area.origin += shift;
     shape = findShape(symbols, domains, footprints, area.isWritten,
                       area.isWritten && nest.wrapsRows);
   }
@@ -137,21 +131,13 @@ void Arrays::describe(ArrayRef<Access *> members) {
         members.front()->op->getLoc(),
         "accesses of several sizes have unknown subscripts");
 
-  if (area.hasRows) {
-    int64_t field = getRowField(*members.front()), step = 0;
-    for (Polynomial &row : rows)
-      step = std::gcd(step, (row -= field).getContent());
-    step = std::max<int64_t>(step, 1);
-    for (Polynomial &row : rows)
-      row = row.divideFactors(step);
-    origin += field;
-    area.strides.push_back(step);
-  }
+  SmallVector<SmallVector<Polynomial, 0>> rows(members.size());
+  describeHops(area, members, rows);
   for (const Dimension &dimension : shape.dimensions)
     area.strides.push_back(dimension.stride);
   area.pointer = setUp.getValue(
-      origin, LLVM::LLVMPointerType::get(nest.region.getContext()));
-  area.isInjective = shape.isInjective && !area.hasRows;
+      area.origin, LLVM::LLVMPointerType::get(nest.region.getContext()));
+  area.isInjective = shape.isInjective;
   area.element =
       IntegerType::get(nest.region.getContext(), 8 * shape.elementSize);
   for (MemoryOp op : llvm::reverse(area.ops))
@@ -160,9 +146,7 @@ void Arrays::describe(ArrayRef<Access *> members) {
 
   unsigned known = 0;
   for (auto [access, row] : llvm::zip(members, rows)) {
-    SmallVector<Polynomial, 0> subscripts;
-    if (area.hasRows)
-      subscripts.push_back(row);
+    SmallVector<Polynomial, 0> subscripts = row;
     if (access->offset) {
       for (const Dimension &dimension : shape.dimensions)
         subscripts.push_back(dimension.subscripts[known]);
@@ -175,16 +159,7 @@ void Arrays::describe(ArrayRef<Access *> members) {
   for (const Polynomial &stride : area.strides)
     setUp.getInteger(stride);
 
-  if (area.hasRows) {
-    Area &table = areas.emplace_back();
-    table.pointer = area.pointer;
-    table.strides = {area.strides.front()};
-    table.element = area.pointer.getType();
-    table.extent =
-        area.extent.project_out(isl::dim::set, 1, shape.dimensions.size());
-    for (Access *access : members)
-      table.ops.push_back(*access->rowLoad);
-  }
+  addTables(area, members, rows);
   if (!area.extent.is_bounded().is_true())
     area.extent = {};
 }
@@ -218,12 +193,12 @@ ArrayOp Arrays::getArray(Area &area) {
              builder.getType<StorageType>(), name, area.pointer, dynamicStrides,
              staticStrides, area.element, extent,
              least < natural ? builder.getI32IntegerAttr(least) : nullptr,
-             area.hasRows);
+             area.levels);
 }
 
 BufferOp Arrays::getBuffer(Area &area, ArrayRef<Access *> members) {
   Location loc = members.front()->op->getLoc();
-  if (!area.isInjective || area.extent.is_null() ||
+  if (!area.isInjective || area.levels != 0 || area.extent.is_null() ||
       llvm::any_of(members, [&](Access *access) {
         return access->needsAddress || access->op.getType() != area.element;
       })) {
@@ -245,14 +220,31 @@ LogicalResult Arrays::check(Area &written, Area &other) {
              mayAlias(nest, first, second, !isTestable || !isAccessed);
     });
   };
-  if (&written == &other ? written.isInjective
-                         : llvm::none_of(written.ops, mayConflict))
+  if (&written != &other && llvm::none_of(written.ops, mayConflict))
     return success();
-  if (!isTestable) {
+  // Two vectors share no storage, so it is enough that they are two.
+  Area *first = &written, *second = &other;
+  while (first->hasOwnRows && second->hasOwnRows &&
+         (first != second || first->isInjective)) {
+    first = first->table;
+    second = second->table;
+  }
+  if (first->levels == 0 && second->levels == 0) {
+    std::optional<int64_t> gap = (first->origin - second->origin).asConstant();
+    bool areMembers = first != &written && first->strides == second->strides &&
+                      gap && *gap % first->strides.front().getConstantTerm();
+    if (first == second ? first->isInjective : areMembers)
+      return success();
+  }
+  return require(*first, *second);
+}
+
+LogicalResult Arrays::require(Area &first, Area &second) {
+  if (first.extent.is_null() || second.extent.is_null()) {
     auto *unknown = llvm::find_if(accesses, [&](const auto &entry) {
       Operation *op = entry.first;
       return !entry.second.offset &&
-             llvm::any_of((written.extent.is_null() ? written : other).ops,
+             llvm::any_of((first.extent.is_null() ? first : second).ops,
                           [&](MemoryOp member) { return member.get() == op; });
     });
     return nest.refuse(
@@ -263,12 +255,18 @@ LogicalResult Arrays::check(Area &written, Area &other) {
         "from wrapping",
         /*invitesCaution=*/true);
   }
-  ArrayOp first = getArray(written), second = getArray(other);
+  for (Area *area : {&first, &second})
+    if (!area->mayBeScanned)
+      return nest.refuse(area->ops.front()->getLoc(),
+                         "the test for aliasing would follow pointers that "
+                         "the nest may leave alone or change",
+                         "index one array, or one table of rows");
+  ArrayOp a = getArray(first), b = getArray(second);
   OpBuilder builder = setUp.getBuilder();
-  if (first == second)
-    RequireInjectiveOp::create(builder, first.getLoc(), first);
+  if (a == b)
+    RequireInjectiveOp::create(builder, a.getLoc(), a);
   else
-    RequireDisjointOp::create(builder, first.getLoc(), first, second);
+    RequireDisjointOp::create(builder, a.getLoc(), a, b);
   return success();
 }
 
@@ -283,7 +281,7 @@ LogicalResult Arrays::declare() {
     Polynomial address =
         nest.evaluator.get(load.originals.front().getAddress()).value;
     for (Access &access : llvm::make_second_range(accesses))
-      if (access.op.isWrite() && !access.rowLoad && access.offset &&
+      if (access.op.isWrite() && access.hops.empty() && access.offset &&
           *access.offset + access.base == address)
         return nest.refuse(access.op->getLoc(),
                            "the store changes a size or a pointer that the "

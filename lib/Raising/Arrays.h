@@ -17,9 +17,8 @@ struct Access {
   Symbol base{};
   /// In bytes; nothing if it could be anywhere.
   std::optional<Polynomial> offset;
-  /// With a table of rows: the load from it, and the offset of that.
-  std::optional<MemoryOp> rowLoad;
-  Polynomial rowOffset;
+  /// Outermost first.
+  SmallVector<Hop, 0> hops;
   /// Whether the counters of its statement do not determine the element.
   bool needsAddress = true;
   bool mustBeUnchanged = false;
@@ -28,6 +27,9 @@ struct Access {
   StorageOp array;
   /// { [counters of the statement] -> [subscripts] }
   isl::map relation;
+
+  /// Which member of the first table's entries holds the pointer.
+  int64_t getField() const;
 };
 
 class Arrays {
@@ -48,13 +50,23 @@ public:
 private:
   /// Memory that the region relies on.
   struct Area {
+    Polynomial origin;
     Value pointer;
     SmallVector<Polynomial, 0> strides;
     Type element;
     /// Null if it is unbounded.
     isl::set extent;
     SmallVector<MemoryOp> ops;
-    bool isWritten = false, isInjective = true, hasRows = false;
+    bool isWritten = false;
+    /// Whether different subscripts within a row are different memory.
+    bool isInjective = true;
+    /// How many subscripts choose a pointer, and where the last pointers lie.
+    unsigned levels = 0;
+    Area *table = nullptr;
+    /// Whether each row is the storage of a `std::vector` in that table.
+    bool hasOwnRows = false;
+    /// Whether a test may follow the pointers to all rows in the extent's box.
+    bool mayBeScanned = true;
     /// Null until something needs it.
     ArrayOp array;
   };
@@ -73,6 +85,14 @@ private:
   SmallVector<SmallVector<Access *>> group();
   /// Makes sure that the set-up may load the row pointers of `members`.
   LogicalResult checkTable(ArrayRef<Access *> members);
+  /// Gives `area` a stride, and each access a subscript, for each table.
+  void describeHops(Area &area, ArrayRef<Access *> members,
+                    MutableArrayRef<SmallVector<Polynomial, 0>> subscripts);
+  /// Adds the areas of the tables that lead to `area`.
+  void addTables(Area &area, ArrayRef<Access *> members,
+                 ArrayRef<SmallVector<Polynomial, 0>> subscripts);
+  bool mayScan(const Area &area, ArrayRef<Access *> members,
+               ArrayRef<SmallVector<Polynomial, 0>> subscripts);
   /// The size of its table, if it is a `std::vector`.
   std::optional<Symbol> findTableBytes(const Access &access);
   void describe(ArrayRef<Access *> members);
@@ -81,6 +101,8 @@ private:
   /// For the accesses to a temporary; null after a refusal.
   BufferOp getBuffer(Area &area, ArrayRef<Access *> members);
   LogicalResult check(Area &written, Area &other);
+  /// Has the set-up test that they are apart, or that one is injective.
+  LogicalResult require(Area &first, Area &second);
 
   Nest &nest;
   Symbols &symbols;

@@ -124,6 +124,18 @@ LogicalResult Hoister::ensureRuns(Operation *op, Dependences &dependences,
   return ensureUnchanged(op, dependences, inAnyIteration);
 }
 
+/// Whether LLVM has taken the tag off a load of a pointer from an object, in
+/// moving it, and `store` is of a number that cannot stand for a pointer.
+static bool differInKind(MemoryOp store, MemoryOp load) {
+  Value object = load.getAddress();
+  while (auto member = object.getDefiningOp<LLVM::GEPOp>())
+    object = member.getBase();
+  Type stored = store.getType();
+  return !load.getTag() && isa<LLVM::LLVMPointerType>(load.getType()) &&
+         getDereferenceableBytes(object) > 0 && store.getTag() &&
+         (stored.isFloat() || stored.isInteger(16) || stored.isInteger(32));
+}
+
 /// The tests for aliasing come last. Until then, a store might have changed
 /// what the set-up has loaded by the time that the source gets to `op`.
 LogicalResult Hoister::ensureUnchanged(Operation *op,
@@ -135,7 +147,8 @@ LogicalResult Hoister::ensureUnchanged(Operation *op,
       continue;
     for (Symbol source : dependences)
       for (MemoryOp load : occurrences[source])
-        if (mayAlias(nest, store, load, /*trustTags=*/true))
+        if (mayAlias(nest, store, load, /*trustTags=*/true) &&
+            !differInKind(store, load))
           return nest.refuse(store->getLoc(),
                              "the store may change a size or a pointer that "
                              "the nest goes on to use",

@@ -60,16 +60,17 @@ private:
   /// Whether the load for `symbol` is of a member of an object that exists.
   bool isOfKnownObject(Symbol symbol, MemoryOp load);
 
-  /// The addresses of a load, if they form a box.
+  /// The addresses of a load, if they form a box. Counters start from zero.
   struct Sweep {
-    Polynomial first;
-    /// The step in bytes and the trip count of each loop, outermost first.
-    SmallVector<std::pair<Polynomial, Polynomial>, 0> loops;
+    /// Ends with that load. The first offset is a whole address.
+    SmallVector<Hop, 0> hops;
+    /// The counter and the trip count of each loop, outermost first.
+    SmallVector<std::pair<Symbol, Polynomial>, 0> loops;
   };
   std::optional<Sweep> findSweep(MemoryOp load);
   /// The least and the greatest `i64` that `measure` gives for those addresses.
   FailureOr<std::pair<Value, Value>>
-  scan(MemoryOp load, const Sweep &sweep, Dependences &dependences,
+  scan(const Sweep &sweep, Dependences &dependences,
        function_ref<Value(OpBuilder &, Value)> measure);
   Value copyRowLength(Symbol length);
 

@@ -33,6 +33,18 @@ private:
   Operation *op;
 };
 
+/// A load from a table of pointers, on the way to an element.
+struct Hop {
+  MemoryOp load;
+  /// In bytes, from the start of the table.
+  Polynomial offset;
+};
+
+/// The load that gives the pointer `base`, if that varies; or null.
+LLVM::LoadOp getRowLoad(Nest &nest, std::optional<Symbol> base);
+/// Whether no store of the nest can change what `load` reads.
+bool isNeverWritten(Nest &nest, MemoryOp load);
+
 std::optional<Symbol> findBase(Nest &nest, Value address);
 
 /// What a function promises of an argument, such as a reference; or zero.

@@ -29,11 +29,7 @@ static LLVM::LoadOp findRepeatableLoad(Nest &nest, Value value) {
   auto load = value.getDefiningOp<LLVM::LoadOp>();
   if (!load || (!nest.contains(value) && !leadsStraightToNest(nest, load)))
     return nullptr;
-  bool isKept = llvm::none_of(MemoryOp::collect(nest), [&](MemoryOp other) {
-    return other.isWrite() &&
-           mayAlias(nest, other, MemoryOp(load), /*trustTags=*/true);
-  });
-  return isKept ? load : nullptr;
+  return isNeverWritten(nest, MemoryOp(load)) ? load : nullptr;
 }
 
 /// Makes `argument` carry the address of its row pointer instead.

@@ -13,68 +13,99 @@ std::optional<Hoister::Sweep> Hoister::findSweep(MemoryOp load) {
   if (getArm(load.get()) || !domains.isReady(block) ||
       !domains.getScope(block).isExact)
     return std::nullopt;
-  Formula address = nest.evaluator.get(load.getAddress());
-  Sweep sweep{address.value, {}};
-  for (Symbol counter : llvm::reverse(domains.getScope(block).counters)) {
-    Polynomial rest = symbols.substitute(sweep.first, counter, 0);
-    Polynomial step = symbols.substitute(sweep.first, counter, 1) - rest;
-    if (rest + step * counter != sweep.first)
+  Sweep sweep;
+  for (MemoryOp next = load;;) {
+    Formula address = nest.evaluator.get(next.getAddress());
+    std::optional<Symbol> base = symbols.getBase(address.value);
+    LLVM::LoadOp row = getRowLoad(nest, base);
+    Polynomial offset = row ? address.value - *base : address.value;
+    if (!base || symbols.isUnknown(offset) ||
+        (row && !isNeverWritten(nest, MemoryOp(row))) ||
+        failed(domains.discharge(address, block)))
       return std::nullopt;
-    if (step == 0)
+    sweep.hops.insert(sweep.hops.begin(), {next, offset});
+    if (!row)
+      break;
+    next = MemoryOp(row);
+  }
+
+  for (Symbol counter : llvm::reverse(domains.getScope(block).counters)) {
+    if (llvm::none_of(sweep.hops, [&](const Hop &hop) {
+          return llvm::is_contained(symbols.getLeaves(hop.offset), counter);
+        }))
       continue;
     Loop loop(symbols[counter].getLoopBody());
     Polynomial count = nest.evaluator.getCount(loop);
     Polynomial trips = nest.evaluator.getTripCount(loop).last->value + 1;
-    int64_t direction = count.getFactor({counter});
-    if (!symbols.isInvariant(step) || !symbols.isInvariant(trips))
+    Polynomial value = counter + (counter - count) * count.getFactor({counter});
+    for (Hop &hop : sweep.hops)
+      hop.offset = symbols.substitute(hop.offset, counter, value);
+    sweep.loops.insert(sweep.loops.begin(), {counter, trips});
+    if (!symbols.isInvariant(trips))
       return std::nullopt;
-    sweep.first = rest + step * (counter - count * direction);
-    sweep.loops.insert(sweep.loops.begin(), {step * direction, trips});
   }
-  if (!symbols.isInvariant(sweep.first) || !symbols.getBase(sweep.first) ||
-      failed(domains.discharge(address, block)))
-    return std::nullopt;
+  // What is left over belongs to a loop that has ended.
+  for (const Hop &hop : sweep.hops)
+    for (Symbol leaf : symbols.getLeaves(hop.offset))
+      if (!hop.offset.isValid() ||
+          (!symbols.isInvariant(leaf) &&
+           !llvm::is_contained(llvm::make_first_range(sweep.loops), leaf)))
+        return std::nullopt;
   return sweep;
-}
-
-FailureOr<std::pair<Value, Value>>
-Hoister::scan(MemoryOp load, const Sweep &sweep, Dependences &dependences,
-              function_ref<Value(OpBuilder &, Value)> measure) {
-  Type pointer = load.getAddress().getType();
-  Value first = setUp.getValue(sweep.first, pointer);
-  SmallVector<Value> steps, ends;
-  for (const auto &[step, trips] : sweep.loops) {
-    steps.push_back(setUp.getInteger(step));
-    ends.push_back(setUp.getInteger(trips));
-  }
-  if (nest.refusal || failed(ensureRuns(load.get(), dependences, true)))
-    return failure();
-
-  SmallVector<Value> zeros(ends.size(), setUp.getInteger(0));
-  SmallVector<Value> ones(ends.size(), setUp.getInteger(1));
-  SmallVector<Value> extremes{setUp.getInteger(INT64_MAX),
-                              setUp.getInteger(-INT64_MAX)};
-  OpBuilder outer = setUp.getBuilder();
-  scf::LoopNest loops = scf::buildLoopNest(
-      outer, load->getLoc(), zeros, ends, ones, extremes,
-      [&](OpBuilder &builder, Location loc, ValueRange counts,
-          ValueRange soFar) -> scf::ValueVector {
-        Value address = first;
-        for (auto [count, step] : llvm::zip(counts, steps))
-          address = LLVM::GEPOp::create(
-              builder, loc, pointer, builder.getI8Type(), address,
-              ValueRange{arith::MulIOp::create(builder, loc, count, step)});
-        Value value = measure(builder, address);
-        return {arith::MinSIOp::create(builder, loc, soFar[0], value),
-                arith::MaxSIOp::create(builder, loc, soFar[1], value)};
-      });
-  return std::pair(loops.results[0], loops.results[1]);
 }
 
 static Value reload(OpBuilder &builder, MemoryOp load, Value address) {
   Operation *twin = builder.clone(*load.get());
   twin->setOperand(0, address);
   return twin->getResult(0);
+}
+
+FailureOr<std::pair<Value, Value>>
+Hoister::scan(const Sweep &sweep, Dependences &dependences,
+              function_ref<Value(OpBuilder &, Value)> measure) {
+  MemoryOp load = sweep.hops.back().load;
+  Type pointer = load.getAddress().getType();
+  auto emitAddress = [&](OpBuilder &builder, Location loc, ValueRange counts) {
+    SetUp::Counters counters;
+    for (auto [loop, count] : llvm::zip(sweep.loops, counts))
+      counters[loop.first] = count;
+    Value address = setUp.emitVarying(builder, loc, sweep.hops.front().offset,
+                                      pointer, counters);
+    for (auto [row, hop] :
+         llvm::zip(sweep.hops, llvm::drop_begin(sweep.hops))) {
+      Value start = reload(builder, row.load, address);
+      address = LLVM::GEPOp::create(
+          builder, loc, pointer, builder.getI8Type(), start,
+          setUp.emitVarying(builder, loc, hop.offset, builder.getI64Type(),
+                            counters));
+    }
+    return address;
+  };
+
+  SmallVector<Value> ends;
+  for (const Polynomial &trips : llvm::make_second_range(sweep.loops))
+    ends.push_back(setUp.getInteger(trips));
+  SmallVector<Value> zeros(ends.size(), setUp.getInteger(0));
+  SmallVector<Value> ones(ends.size(), setUp.getInteger(1));
+  SmallVector<Value> extremes{setUp.getInteger(INT64_MAX),
+                              setUp.getInteger(-INT64_MAX)};
+  // The invariants and the checks that it needs go into the set-up first.
+  Block code;
+  OpBuilder outer(load->getContext());
+  outer.setInsertionPointToEnd(&code);
+  scf::LoopNest loops = scf::buildLoopNest(
+      outer, load->getLoc(), zeros, ends, ones, extremes,
+      [&](OpBuilder &builder, Location loc, ValueRange counts,
+          ValueRange soFar) -> scf::ValueVector {
+        Value value = measure(builder, emitAddress(builder, loc, counts));
+        return {arith::MinSIOp::create(builder, loc, soFar[0], value),
+                arith::MaxSIOp::create(builder, loc, soFar[1], value)};
+      });
+  if (nest.refusal || failed(ensureRuns(load.get(), dependences, true)))
+    return failure();
+  nest.region.getBody().getOperations().splice(nest.region.getSetUpEnd(),
+                                               code.getOperations());
+  return std::pair(loops.results[0], loops.results[1]);
 }
 
 Value Hoister::copyRowLength(Symbol length) {
@@ -84,16 +115,14 @@ Value Hoister::copyRowLength(Symbol length) {
   if (!startValue)
     return nullptr;
   MemoryOp start(startValue.getDefiningOp());
-  for (MemoryOp store : MemoryOp::collect(nest))
-    if (store.isWrite() && (mayAlias(nest, store, start, /*trustTags=*/true) ||
-                            mayAlias(nest, store, end, /*trustTags=*/true)))
-      return nullptr;
+  if (!isNeverWritten(nest, start) || !isNeverWritten(nest, end))
+    return nullptr;
   std::optional<Sweep> sweep = findSweep(end);
   if (!sweep)
     return nullptr;
   Location loc = end->getLoc();
-  auto lengths = scan(
-      end, *sweep, sources[length], [&](OpBuilder &builder, Value address) {
+  auto lengths =
+      scan(*sweep, sources[length], [&](OpBuilder &builder, Value address) {
         auto getNumber = [&](MemoryOp load, Value from) -> Value {
           return LLVM::PtrToIntOp::create(builder, loc, builder.getI64Type(),
                                           reload(builder, load, from));
@@ -131,11 +160,11 @@ void Hoister::boundIndex(Symbol data, unsigned depth) {
   if (domains.isWritten(findBase(nest, load.getAddress())))
     return;
   std::optional<Sweep> sweep = findSweep(load);
-  if (!sweep || sweep->loops.size() >= depth)
+  if (!sweep || sweep->hops.size() > 1 || sweep->loops.size() >= depth)
     return;
   Dependences dependences;
   auto bounds =
-      scan(load, *sweep, dependences, [&](OpBuilder &builder, Value address) {
+      scan(*sweep, dependences, [&](OpBuilder &builder, Value address) {
         return widen(builder, op->getLoc(), reload(builder, load, address),
                      isUnsigned);
       });

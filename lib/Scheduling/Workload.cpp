@@ -45,7 +45,7 @@ static Walk describeWalk(Model &model, AccessOp access, Dims addressDims) {
   walk.strides.resize(storage.getRank());
   if (auto array = dyn_cast<ArrayOp>(*storage)) {
     for (auto [i, stride] : llvm::enumerate(array.getStaticStrides()))
-      if (ShapedType::isStatic(stride) && !(i == 0 && array.getRows()))
+      if (ShapedType::isStatic(stride) && i >= array.getRows())
         walk.strides[i] = stride;
   } else {
     walk.strides.back() = walk.elementBytes;

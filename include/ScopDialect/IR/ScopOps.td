@@ -101,7 +101,8 @@ def Scop_ArrayOp : Scop_DeclarationOp<"array"> {
   let description = [{
     Element `A[i, j]` lies `i * strides[0] + j * strides[1]` bytes after the
     base. With `rows`, what lies at `i * strides[0]` is a pointer to row `i`,
-    from which the other subscripts count.
+    from which the other subscripts count. Each further `rows` makes the next
+    subscript choose a pointer too, as in a `double ***`.
 
     Passes take different elements of written arrays to be different memory;
     `scop.require_injective` and `scop.require_disjoint` test that. They use
@@ -118,9 +119,9 @@ def Scop_ArrayOp : Scop_DeclarationOp<"array"> {
                        DenseI64ArrayAttr:$staticStrides, TypeAttr:$elementType,
                        OptionalAttr<Scop_SetAttr>:$extent,
                        OptionalAttr<ConfinedAttr<I32Attr, [IntPowerOf2]>>:$alignment,
-                       UnitAttr:$rows);
+                       DefaultValuedOptionalAttr<I32Attr, "0">:$rows);
   let assemblyFormat = [{
-    $name `of` (`rows` $rows^)? $base `` custom<DefaultPointer>(type($base))
+    $name `of` `` custom<Rows>($rows) $base `` custom<DefaultPointer>(type($base))
     `strides` custom<DynamicIndexList>($dynamicStrides, $staticStrides)
     (`align` $alignment^)? (`extent` custom<Isl>($extent)^)? attr-dict `:` $elementType
   }];
