@@ -3,11 +3,12 @@
 #include "ScopDialect/Analysis/Accesses.h"
 #include "ScopDialect/IR/ReferenceSchedule.h"
 #include "ScopDialect/Pipelines/Registration.h"
+#include "ScopDialect/Support/Parsing.h"
 #include "mlir/IR/Remarks.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
-#include "mlir/Parser/Parser.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
@@ -111,8 +112,10 @@ struct Module::Context : MLIRContext {
 Module Module::parseMlir(const std::string &text, const std::string &name) {
   auto context = std::make_shared<Context>();
   ErrorCatcher errors(context.get());
-  auto module = parseSourceString<ModuleOp>(text, context.get(), name);
-  if (!module)
+  llvm::SourceMgr source;
+  source.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, name), {});
+  OwningOpRef<ModuleOp> module = parseSafely(source, *context.get());
+  if (!module || failed(verify(*module)))
     errors.raiseErrors("ParseError", "the text is not MLIR");
   return Module(context, std::move(module));
 }
