@@ -157,6 +157,10 @@ FailureOr<Exported> scop::plugin::exportFunctions(Imported &imported,
     if (function.isDeclaration())
       continue;
     inheritAttributes(function, original);
+    if (llvm::any_of(llvm::instructions(function), [](llvm::Instruction &each) {
+          return each.getType()->isVectorTy();
+        }))
+      function.addFnAttr(vectorizedAttribute);
     if (function.getSubprogram())
       restoreLocations(function, original, locations);
     exported.functions.push_back(&function);

@@ -11,6 +11,8 @@ namespace mlir::scop::plugin {
 inline constexpr char passName[] = "scop";
 /// Marks functions that hold new loops or their fallbacks.
 inline constexpr llvm::StringLiteral doneAttribute = "scop-done";
+/// Marks the new functions that have vectors.
+inline constexpr llvm::StringLiteral vectorizedAttribute = "scop-vectorized";
 
 struct Settings {
   /// The options of `--scop-optimize`, as text.

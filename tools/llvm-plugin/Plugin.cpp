@@ -8,6 +8,7 @@
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Transforms/Vectorize/SLPVectorizer.h"
 
 using namespace llvm;
 using namespace mlir::scop::plugin;
@@ -122,7 +123,17 @@ private:
 };
 } // namespace
 
+/// Where Scop has made the vectors, LLVM's SLP vectorizer would spend long on
+/// the rest: addresses and bounds.
+static bool isWorthRunning(StringRef pass, Any unit) {
+  const auto *function = any_cast<const Function *>(&unit);
+  return pass != SLPVectorizerPass::name() || !function ||
+         !(*function)->hasFnAttribute(vectorizedAttribute);
+}
+
 static void registerCallbacks(PassBuilder &builder) {
+  if (auto *callbacks = builder.getPassInstrumentationCallbacks())
+    callbacks->registerShouldRunOptionalPassCallback(isWorthRunning);
   // Here inlining and the scalar passes are done, and vectorizing is to come.
   // With LTO the pass runs when compiling, so the linker needs no plugin.
   builder.registerOptimizerEarlyEPCallback(
