@@ -216,11 +216,11 @@ isl::set ShapeFinder::getOverruns(ArrayRef<Polynomial> subscripts,
   isl::set firsts = getImage(subscripts.front(), 0), lasts = firsts;
   for (auto [access, subscript] : llvm::enumerate(subscripts)) {
     int64_t extra = inBytes ? footprints[access].size - 1 : 0;
-    firsts = firsts.unite(getImage(subscript, access)).coalesce();
-    lasts = lasts.unite(getImage(subscript + extra, access)).coalesce();
+    firsts = firsts.unite(getImage(subscript, access));
+    lasts = lasts.unite(getImage(subscript + extra, access));
   }
   Symbol span = symbols.getLoopSymbol(SymbolKind::Counter, nullptr);
-  return isl::map::from_domain_and_range(firsts, lasts)
+  return isl::map::from_domain_and_range(firsts.coalesce(), lasts.coalesce())
       .deltas()
       .intersect(translator.getNonNegativeSet(span - length, span))
       .params();
