@@ -4,8 +4,10 @@ add_library(ScopCore STATIC ${sources})
 add_dependencies(ScopCore ScopIncGen)
 target_compile_options(ScopCore PRIVATE -fno-exceptions)
 target_link_libraries(ScopCore PUBLIC ${SCOP_ISL_LIBRARY} MLIR LLVM)
-# For the budget, in Support/Isl.cpp.
-target_link_options(ScopCore INTERFACE -Wl,--wrap=isl_seq_normalize)
+# See Support/Metering.cpp.
+foreach(function malloc_or_die calloc_or_die realloc_or_die blk_alloc mat_get_ctx seq_normalize)
+  target_link_options(ScopCore INTERFACE -Wl,--wrap=isl_${function})
+endforeach()
 target_precompile_headers(ScopCore PRIVATE
   <isl/isl-noexceptions.h>
   <mlir/Dialect/Arith/IR/Arith.h>

@@ -2,6 +2,7 @@
 
 #include "ScopDialect/Analysis/Model.h"
 
+#include "ScopDialect/Support/Notation.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 
 using namespace mlir;
@@ -56,7 +57,7 @@ isl::set Model::getDomain(StmtOp statement) {
 }
 
 std::string Model::getName(StmtOp statement) {
-  return scop::getName(parse(statement.getDomain()));
+  return getLeadingName(statement.getDomain().getText()).str();
 }
 
 isl::map Model::getRelation(AccessOp access) {
@@ -110,9 +111,9 @@ ScheduleNode Model::getSchedule() {
             {loop.getLanes(), loop.getCopies(), loop.getParallel()}));
         continue;
       }
-      isl::map counters = parse(cast<MapAttr>(node));
-      if (StmtOp statement = statements.lookup(getDomainName(counters)))
-        children.push_back(ScheduleNode::leaf(statement, counters));
+      auto leaf = cast<MapAttr>(node);
+      if (StmtOp statement = statements.lookup(getLeadingName(leaf.getText())))
+        children.push_back(ScheduleNode::leaf(statement, parse(leaf)));
     }
     return children;
   };
@@ -124,7 +125,7 @@ void Model::recordPlaces(ArrayRef<Attribute> nodes,
   path.push_back(0);
   for (Attribute node : nodes) {
     if (auto leaf = dyn_cast<MapAttr>(node))
-      places[getDomainName(parse(leaf))] = {path, leaf};
+      places[getLeadingName(leaf.getText())] = {path, leaf};
     else
       recordPlaces(cast<LoopAttr>(node).getChildren(), path);
     ++path.back();
@@ -133,7 +134,7 @@ void Model::recordPlaces(ArrayRef<Attribute> nodes,
 
 const Model::Place &Model::getPlace(StmtOp statement) {
   refresh();
-  // A statement lacks a place only after isl has failed.
+  // A new statement has no loops until the caller puts it in the schedule.
   return places
       .try_emplace(getName(statement),
                    Place{{0}, MapAttr::get(region.getContext(), "")})

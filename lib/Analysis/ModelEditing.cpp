@@ -18,6 +18,13 @@ MapAttr Model::getAttr(const isl::map &map) {
   return MapAttr::get(region.getContext(), toString(dropUnusedParams(map)));
 }
 
+/// Stands in for the text of a domain or a leaf once isl has failed. Names and
+/// places in the schedule then stay right, though the sets are null.
+template <typename Attr>
+static Attr getNameOnly(MLIRContext *context, StringRef name) {
+  return Attr::get(context, ("{ " + name + " }").str());
+}
+
 std::string Model::getFreshName(StringRef stem) {
   llvm::StringSet<> taken;
   for (Operation &op : region.getBody()) {
@@ -37,8 +44,9 @@ std::string Model::getFreshName(StringRef stem) {
 void Model::setDomain(StmtOp statement, const isl::set &domain) {
   isl::set simple = domain.gist_params(getContext()).coalesce();
   // The context may be all that bounds it, but then it reads better whole.
-  statement.setDomainAttr(
-      getAttr(simple.is_bounded().is_true() ? simple : domain));
+  SetAttr attr = getAttr(simple.is_bounded().is_true() ? simple : domain);
+  if (!hasFailed())
+    statement.setDomainAttr(attr);
 }
 
 /// `map` without the constraints that `domain` implies, and as one function
@@ -77,16 +85,17 @@ void Model::redirect(AccessOp access, StorageOp storage,
 }
 
 void Model::setSchedule(const ScheduleNode &root) {
-  // The tree may then name statements that are gone.
-  if (hasFailed())
-    return;
   auto convert = [&](auto &convert,
                      const ScheduleNode &parent) -> SmallVector<Attribute> {
     SmallVector<Attribute> children;
     for (const ScheduleNode &node : parent.children) {
       if (node.isLeaf()) {
         node.statement->moveBefore(region.getBody().getTerminator());
-        children.push_back(getAttr(node.counters));
+        MapAttr leaf = getAttr(node.counters);
+        children.push_back(hasFailed()
+                               ? getNameOnly<MapAttr>(region.getContext(),
+                                                      getName(node.statement))
+                               : leaf);
         continue;
       }
       children.push_back(LoopAttr::get(region.getContext(), node.marks.lanes,
@@ -101,7 +110,10 @@ void Model::setSchedule(const ScheduleNode &root) {
 
 StmtOp Model::createStatement(Location loc, const isl::set &domain) {
   OpBuilder builder(region.getBody().getTerminator());
-  auto statement = StmtOp::create(builder, loc, getAttr(domain));
+  std::string name =
+      domain.is_null() ? getFreshName("S") : scop::getName(domain);
+  auto statement = StmtOp::create(
+      builder, loc, getNameOnly<SetAttr>(region.getContext(), name));
   Block &body = statement.getCode().emplaceBlock();
   for (unsigned dim = 0; dim < getRank(domain); ++dim)
     body.addArgument(builder.getI64Type(), loc);
@@ -113,6 +125,7 @@ StmtOp Model::cloneStatement(StmtOp statement, const isl::set &instances) {
   std::string name = getFreshName(getName(statement));
   OpBuilder builder(region.getBody().getTerminator());
   auto clone = cast<StmtOp>(builder.clone(*statement));
+  clone.setDomainAttr(getNameOnly<SetAttr>(region.getContext(), name));
   setDomain(clone, withName(instances, name));
   for (AccessOp access : clone.getAccesses()) {
     if (MapAttr relation = access.getRelationAttr())

@@ -1,7 +1,7 @@
 // The invariants of a region as a whole, above all those of its isl objects.
 
 #include "ScopDialect/IR/ReferenceSchedule.h"
-#include "ScopDialect/Support/Isl.h"
+#include "ScopDialect/Support/Notation.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -219,6 +219,8 @@ LogicalResult RegionVerifier::verifyStatement(StmtOp statement) {
   FailureOr<isl::set> domain = verifyBounded(statement, statement.getDomain());
   if (failed(domain) || failed(declare(statement, getName(*domain))))
     return failure();
+  if (getLeadingName(statement.getDomain().getText()) != getName(*domain))
+    return statement.emitOpError("expects its name right after the '{'");
   TypeRange counters = statement.getBody()->getArgumentTypes();
   if (counters.size() != getRank(*domain) ||
       !llvm::all_of(counters, [](Type t) { return t.isSignlessInteger(64); }))
@@ -296,6 +298,8 @@ LogicalResult RegionVerifier::verifyLeaf(MapAttr leaf, unsigned depth) {
   auto entry = unscheduled.find(getDomainName(counters));
   if (entry == unscheduled.end())
     return fail() << "names no statement, or one that is already scheduled";
+  if (getLeadingName(leaf.getText()) != getDomainName(counters))
+    return fail() << "must have the statement's name right after the '{'";
   isl::set domain = entry->second;
   unscheduled.erase(entry);
   if (isRefuted(counters.domain().space().has_equal_tuples(domain.space())))

@@ -15,17 +15,19 @@ void scop::buildPlanningPipeline(OpPassManager &pm,
   raise.sequences = true;
   raise.budget = options.budget;
   pm.addPass(createScopRaise(raise));
+  // These six share two budgets, which keeps the sum for a nest in bounds.
+  uint64_t share = llvm::divideCeil(options.budget, 3);
   // Undo what LLVM's scalar passes did: its scalars would forbid any
   // reordering.
-  pm.addPass(createScopSimplify({options.budget}));
-  pm.addPass(createScopForward({options.budget}));
+  pm.addPass(createScopSimplify({share}));
+  pm.addPass(createScopForward({share}));
   // A private scalar is faster than a buffer or an element of another type.
   pm.addPass(createScopDeLICM(
-      {.mixedTypes = false, .shadows = false, .budget = options.budget}));
-  pm.addPass(createScopSimplify({options.budget}));
+      {.mixedTypes = false, .shadows = false, .budget = share}));
+  pm.addPass(createScopSimplify({share}));
   // Only now does a statement's shared work show, which splitting keeps whole.
-  pm.addPass(createScopSplit({options.budget}));
-  pm.addPass(createScopSimplify({options.budget}));
+  pm.addPass(createScopSplit({share}));
+  pm.addPass(createScopSimplify({share}));
   pm.addPass(
       createScopSchedule({options.force, options.parallel, options.vectorBits,
                           options.vectorRegisters, options.l1Bytes,

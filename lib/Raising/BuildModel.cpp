@@ -2,6 +2,7 @@
 
 #include "GuardedLoops.h"
 #include "Liveness.h"
+#include "ScopDialect/Support/Metering.h"
 
 using namespace mlir;
 using namespace mlir::scop;
@@ -83,11 +84,12 @@ static LogicalResult fill(Nest &nest, Model &model, unsigned minDepth) {
 }
 
 LogicalResult raising::buildModel(Nest &nest, unsigned minDepth,
-                                  uint64_t budget) {
+                                  uint64_t &budget) {
   Model model(nest.region, budget);
   LogicalResult result = fill(nest, model, minDepth);
   if (model.hasFailed())
     nest.refusal = {nest.region.getLoc(), model.getIsl().describeFailure(),
                     "split it into smaller nests"};
+  budget = deduct(budget, model.getIsl(), budget);
   return success(succeeded(result) && !nest.refusal);
 }

@@ -147,8 +147,8 @@ LogicalResult splitFlatLoops(Nest &nest);
 /// Fills in `Nest::assertions` and `Nest::presumptions`.
 LogicalResult collectAssertions(Nest &nest);
 
-/// Fills in the region's body and schedule.
-LogicalResult buildModel(Nest &nest, unsigned minDepth, uint64_t budget);
+/// Fills in the region's body and schedule, and deducts what that took.
+LogicalResult buildModel(Nest &nest, unsigned minDepth, uint64_t &budget);
 
 } // namespace mlir::scop::raising
 

@@ -120,7 +120,6 @@ static void report(RegionOp region) {
 namespace {
 struct Raise : scop::impl::ScopRaiseBase<Raise> {
   using Base::Base;
-  
 
   void runOnOperation() override;
 
@@ -131,7 +130,8 @@ struct Raise : scop::impl::ScopRaiseBase<Raise> {
   /// See `Modeler`. Unless it `isQuiet`, a remark tells the outcome.
   RegionOp model(OpBuilder &builder, Location loc, TypeRange types, Reader read,
                  bool isQuiet = false);
-  LogicalResult model(Nest &nest, Reader read, bool opensGuards);
+  LogicalResult model(Nest &nest, Reader read, bool opensGuards,
+                      uint64_t &left);
 
   /// The variables that are declared inside raised nests.
   SetVector<Value> scopedVariables;
@@ -147,7 +147,8 @@ void Raise::runOnOperation() {
         user->erase();
 }
 
-LogicalResult Raise::model(Nest &nest, Reader read, bool opensGuards) {
+LogicalResult Raise::model(Nest &nest, Reader read, bool opensGuards,
+                           uint64_t &left) {
   OpBuilder builder(&getContext());
   Location loc = nest.region.getLoc();
   builder.createBlock(&nest.region.getModel());
@@ -176,24 +177,26 @@ LogicalResult Raise::model(Nest &nest, Reader read, bool opensGuards) {
   if (failed(dropReleases(nest)) || failed(splitFlatLoops(nest)) ||
       failed(orderCalls(nest)) || failed(collectAssertions(nest)))
     return failure();
-  return buildModel(nest, minDepth, budget);
+  return buildModel(nest, minDepth, left);
 }
 
 RegionOp Raise::model(OpBuilder &builder, Location loc, TypeRange types,
                       Reader read, bool isQuiet) {
   std::optional<Refusal> first;
+  uint64_t left = budget;
   // Each attempt takes less for granted than the one before.
   for (bool opensGuards = true, isCautious = false;;) {
     auto region = RegionOp::create(builder, getUserLocation(loc), types,
                                    builder.getArrayAttr({}));
     Nest nest(region, isCautious);
     nest.wrapsRows = wrapRows;
-    LogicalResult result = model(nest, read, opensGuards);
+    LogicalResult result = model(nest, read, opensGuards, left);
     region.getFallback().dropAllReferences();
     if (succeeded(result)) {
       region.getFallback().getBlocks().clear();
       scopedVariables.insert_range(nest.scopedVariables);
-      if (!isQuiet) report(region);
+      if (!isQuiet)
+        report(region);
       return region;
     }
     region->dropAllReferences();
@@ -205,7 +208,8 @@ RegionOp Raise::model(OpBuilder &builder, Location loc, TypeRange types,
     if (!first->invitesCaution || std::exchange(isCautious, true))
       break;
   }
-  if (!isQuiet) report(*first);
+  if (!isQuiet)
+    report(*first);
   return nullptr;
 }
 

@@ -1,11 +1,12 @@
 #include "Attempt.h"
 
 #include "Forms.h"
+#include "ScopDialect/Support/Metering.h"
 
 using namespace mlir;
 using namespace mlir::scop;
 
-/// Each form may spend this part of the pass's budget.
+/// The forms have a budget of their own, and each may spend this part of it.
 static constexpr uint64_t budgetShares = 4;
 
 namespace {
@@ -89,29 +90,33 @@ Attempt &scop::tryForms(Attempt &plain, std::list<Twin> &twins, Code original,
                         bool canDecline, uint64_t budget) {
   Attempt *best = &plain, *base = &plain;
   bool isSequence = holdsSequence(plain.setting.model.getRegion());
+  uint64_t left = budget;
   for (const Form &form : forms) {
     const Item &heaviest = base->problem->getHeaviest();
     if (heaviest.loops.size() < 2 ||
         (!form.isAlwaysTried && !best->leavesRoom()))
       continue;
-    Twin &twin = twins.emplace_back(base->setting.model.getRegion(),
-                                    llvm::divideCeil(budget, budgetShares));
+    uint64_t share = std::min(left, llvm::divideCeil(budget, budgetShares));
+    Twin &twin = twins.emplace_back(base->setting.model.getRegion(), share);
     Draft draft{twin.model, plain.setting.target,
                 cast<StmtOp>(twin.mapping.lookup(
                     StmtOp(heaviest.work->statement).getOperation())),
                 canDecline};
-    if (failed(form.rewrite(draft)) ||
-        !twin.attempt
-             .emplace(twin.model, plain.setting.target,
-                      plain.setting.useThreads)
-             .isValid()) {
+    bool applies =
+        succeeded(form.rewrite(draft)) &&
+        twin.attempt
+            .emplace(twin.model, plain.setting.target, plain.setting.useThreads)
+            .isValid();
+    if (applies)
+      twin.attempt->best = planBest(*twin.attempt->problem);
+    left = deduct(left, twin.model.getIsl(), share);
+    if (!applies) {
       twins.pop_back();
       if (form.joinsNests && isSequence)
         break;
       continue;
     }
     Attempt &attempt = *twin.attempt;
-    attempt.best = planBest(*attempt.problem);
     attempt.history = base->history;
     attempt.history.push_back(form.technique);
     if (!attempt.isValid() ||
@@ -120,7 +125,8 @@ Attempt &scop::tryForms(Attempt &plain, std::list<Twin> &twins, Code original,
     attempt.originalPace = base->originalPace * form.termsPerInstance;
     if (form.minGain == 0)
       attempt.originalPace = attempt.getOriginalPace(original);
-    if (attempt.getSpeedUp() > std::max(best->getSpeedUp(), 1.0) * form.minGain ||
+    if (attempt.getSpeedUp() >
+            std::max(best->getSpeedUp(), 1.0) * form.minGain ||
         (form.joinsNests && isSequence && !canDecline))
       best = base = &attempt;
     else if (form.prepares)

@@ -90,6 +90,5 @@ void scop::carryValues(Model &model) {
             return !read.isWrite() && read.getHandle() == write.getHandle() &&
                    read.getRelationAttr() != write.getRelationAttr();
           }))
-        if (unsigned loops = model.getCommonDepth(statement, statement))
-          carry(model, write, loops - 1);
+        carry(model, write, model.getCommonDepth(statement, statement) - 1);
 }

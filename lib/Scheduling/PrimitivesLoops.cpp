@@ -61,16 +61,11 @@ static Violation commit(Model &model, const ScheduleNode &root) {
 SmallVector<ScheduleNode *> primitives::getPath(ScheduleNode &root,
                                                 LoopRef loop) {
   SmallVector<ScheduleNode *> path = {&root};
-  while (path.size() < loop.depth + 2) {
-    std::vector<ScheduleNode> &children = path.back()->children;
-    auto next = llvm::find_if(children, [&](ScheduleNode &node) {
-      return node.findParent(loop.statement);
-    });
-    // Once isl has failed, the tree lacks statements, and any loop will do.
-    path.push_back(next != children.end()
-                       ? &*next
-                       : &children.emplace_back(ScheduleNode::loop({})));
-  }
+  while (path.size() < loop.depth + 2)
+    path.push_back(
+        &*llvm::find_if(path.back()->children, [&](ScheduleNode &node) {
+          return node.findParent(loop.statement);
+        }));
   return path;
 }
 
@@ -79,13 +74,14 @@ static ScheduleNode &getNode(ScheduleNode &root, LoopRef loop) {
 }
 
 /// Lets `edit` compute new counters from the old, for each leaf below `loop`.
-static void editCounters(ScheduleNode &loop,
+static void editCounters(Model &model, ScheduleNode &loop,
                          function_ref<void(Counters &)> edit) {
   for (ScheduleNode *leaf : loop.getLeaves()) {
     isl::space space = leaf->counters.space().range();
     isl::multi_aff identity = space.identity_multi_aff_on_domain();
     Counters counters;
-    for (unsigned dim : llvm::seq(getRangeRank(leaf->counters)))
+    for (unsigned dim :
+         llvm::seq(model.getCommonDepth(leaf->statement, leaf->statement)))
       counters.push_back(identity.at(dim));
     edit(counters);
     isl::map change = isl::map::from_domain(isl::set::universe(space));
@@ -170,7 +166,7 @@ Violation primitives::reorder(Model &model, ArrayRef<LoopRef> loops) {
       from, [&](unsigned depth) { return path[depth + 1]->marks; });
   for (auto [depth, own] : llvm::zip(to, marks))
     path[depth + 1]->marks = own;
-  editCounters(*path.back(), [&](Counters &counters) {
+  editCounters(model, *path.back(), [&](Counters &counters) {
     Counters old = counters;
     for (auto [target, source] : llvm::zip(to, from))
       counters[target] = old[source];
@@ -187,7 +183,7 @@ Violation primitives::tile(Model &model, ArrayRef<LoopRef> loops,
   if (!band)
     return notABand;
   ScheduleNode &node = getNode(band->root, band->outermost);
-  editCounters(node, [&](Counters &counters) {
+  editCounters(model, node, [&](Counters &counters) {
     Counters strips;
     for (auto [loop, size] : llvm::zip(loops, sizes))
       strips.push_back(counters[loop.depth]
@@ -205,7 +201,7 @@ Violation primitives::dissolve(Model &model, LoopRef loop) {
   ScheduleNode root = model.getSchedule();
   SmallVector<ScheduleNode *> path = getPath(root, loop);
   ScheduleNode *place = path.pop_back_val(), node = *place;
-  editCounters(node, [&](Counters &counters) {
+  editCounters(model, node, [&](Counters &counters) {
     counters.erase(counters.begin() + loop.depth);
   });
   for (ScheduleNode *leaf : node.getLeaves())
@@ -227,16 +223,18 @@ Violation primitives::skew(Model &model, LoopRef loop, LoopRef other,
   // The counter of an outer loop is known throughout, so nothing need be split.
   Band band = *(other.depth < loop.depth ? isolate(model, loop)
                                          : isolate(model, {loop, other}));
-  editCounters(getNode(band.root, band.innermost), [&](Counters &counters) {
-    counters[loop.depth] = counters[loop.depth].add(
-        counters[other.depth].scale(isl::val(model.getIsl().get(), factor)));
-  });
+  editCounters(model, getNode(band.root, band.innermost),
+               [&](Counters &counters) {
+                 counters[loop.depth] =
+                     counters[loop.depth].add(counters[other.depth].scale(
+                         isl::val(model.getIsl().get(), factor)));
+               });
   return commit(model, band.root);
 }
 
 Violation primitives::shift(Model &model, LoopRef loop, int64_t amount) {
   ScheduleNode root = model.getSchedule();
-  editCounters(getNode(root, loop), [&](Counters &counters) {
+  editCounters(model, getNode(root, loop), [&](Counters &counters) {
     counters[loop.depth] = counters[loop.depth].add_constant(
         isl::val(model.getIsl().get(), amount));
   });
@@ -245,7 +243,7 @@ Violation primitives::shift(Model &model, LoopRef loop, int64_t amount) {
 
 Violation primitives::reverse(Model &model, LoopRef loop) {
   ScheduleNode root = model.getSchedule();
-  editCounters(getNode(root, loop), [&](Counters &counters) {
+  editCounters(model, getNode(root, loop), [&](Counters &counters) {
     counters[loop.depth] = counters[loop.depth].neg();
   });
   return commit(model, root);

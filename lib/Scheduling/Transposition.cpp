@@ -225,19 +225,17 @@ StorageOp Transposer::transpose(AccessOp seed) {
 
 void scop::transposeTiles(Model &model, ArrayRef<StmtOp> statements,
                           const Target &target) {
-  SmallVector<unsigned> depths;
-  for (StmtOp statement : statements) {
-    // Once isl has failed, a statement may seem to have no loops.
-    unsigned loops = model.getCommonDepth(statement, statement);
-    if (loops < 2)
-      return;
-    exposeStrips(model, statement, depths.emplace_back(loops - 2));
-  }
+  auto getDepth = [&](StmtOp statement) {
+    return model.getCommonDepth(statement, statement) - 2;
+  };
+  for (StmtOp statement : statements)
+    exposeStrips(model, statement, getDepth(statement));
   SmallVector<StorageOp> copies;
-  for (auto [statement, depth] : llvm::zip(statements, depths))
-    for (AccessOp access : StmtOp(statement).getAccesses())
+  for (StmtOp statement : statements)
+    for (AccessOp access : statement.getAccesses())
       if (!llvm::is_contained(copies, access.getStorage()))
         if (StorageOp copy =
-                Transposer(model, statement, depth, target).transpose(access))
+                Transposer(model, statement, getDepth(statement), target)
+                    .transpose(access))
           copies.push_back(copy);
 }

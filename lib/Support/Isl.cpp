@@ -1,5 +1,6 @@
 #include "ScopDialect/Support/Isl.h"
 
+#include "ScopDialect/Support/Notation.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -9,25 +10,6 @@
 
 using namespace mlir;
 using namespace mlir::scop;
-
-// isl counts a pivot as one operation, though with numbers beyond 32 bits it
-// can take a thousand times as long. The linker sends each row that a pivot
-// changes through here, and one with a large denominator pays for its length.
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
-extern "C" {
-int isl_ctx_next_operation(isl_ctx *ctx);
-int isl_sioimath_is_big(uint64_t number);
-void __real_isl_seq_normalize(isl_ctx *ctx, uint64_t *row, unsigned length);
-
-void __wrap_isl_seq_normalize(isl_ctx *ctx, uint64_t *row, unsigned length) {
-  constexpr unsigned operationsPerNumber = 8;
-  if (length != 0 && isl_sioimath_is_big(row[0]))
-    for (unsigned i = 0; i < length * operationsPerNumber; ++i)
-      isl_ctx_next_operation(ctx);
-  __real_isl_seq_normalize(ctx, row, length);
-}
-}
-// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
 IslContext::IslContext(uint64_t budget) : ctx(isl_ctx_alloc()) {
   isl_options_set_on_error(ctx, ISL_ON_ERROR_CONTINUE);
@@ -64,11 +46,13 @@ static auto parseWhole(isl_ctx *ctx, StringRef text,
 }
 
 isl::set IslContext::parseSet(StringRef text) const {
-  return parseWhole(ctx, text, isl_stream_read_set);
+  isl::set set = readConjunctionAsSet(ctx, text);
+  return set.is_null() ? parseWhole(ctx, text, isl_stream_read_set) : set;
 }
 
 isl::map IslContext::parseMap(StringRef text) const {
-  return parseWhole(ctx, text, isl_stream_read_map);
+  isl::map map = readConjunctionAsMap(ctx, text);
+  return map.is_null() ? parseWhole(ctx, text, isl_stream_read_map) : map;
 }
 
 static std::string borrow(const char *text) { return text ? text : ""; }

@@ -341,6 +341,30 @@ func.func @unscheduled_statement(%n: i64, %a: !llvm.ptr, %x: f64) {
 
 // -----
 
+func.func @hidden_name() {
+  scop.region {
+    // expected-error @below {{expects its name right after the '{'}}
+    scop.stmt "{ # first\n S[] }" {
+    }
+    scop.yield
+  } schedule { "{ S[] -> [] }" }
+  return
+}
+
+// -----
+
+func.func @hidden_name_in_schedule() {
+  // expected-error @below {{must have the statement's name right after the '{'}}
+  scop.region {
+    scop.stmt "{ S[] }" {
+    }
+    scop.yield
+  } schedule { "{ # first\n S[] -> [] }" }
+  return
+}
+
+// -----
+
 func.func @scheduled_twice(%n: i64, %a: !llvm.ptr, %x: f64) {
   // expected-error @below {{names no statement, or one that is already scheduled}}
   scop.region {

@@ -1,4 +1,5 @@
 import os
+import random
 import subprocess
 import sys
 
@@ -94,3 +95,23 @@ def test_files_are_utf8_in_any_locale(tmp_path):
     script = f"import scop; assert scop.load({str(path)!r}).functions == ['f']"
     ascii_locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     subprocess.run([sys.executable, "-c", script], env=os.environ | ascii_locale, check=True)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_plain_conjunctions_read_as_isl_reads_them(seed):
+    """Scop reads these itself, and leaves to isl any text with parentheses."""
+    choose = random.Random(seed)
+
+    def make_sum(names):
+        terms = (choose.choice(["", "2", "3 "]) + choose.choice(names) for _ in range(2))
+        signs = (choose.choice([" + ", " - ", "-"]) for _ in range(2))
+        return choose.choice(["", "-"]) + "".join(map(str.__add__, terms, signs)) + str(seed % 4)
+
+    def make_chain():
+        names = ["i", "j", "i'", "n"]
+        signs = choose.choices(["<", "<=", ">", ">=", "<=", ">=", "="], k=choose.choice([1, 1, 2]))
+        return make_sum(names) + "".join(f" {sign} {make_sum(names)}" for sign in signs)
+
+    outputs = f"{make_sum(['i', 'n'])}, i' = {make_sum(['i', 'j'])}"
+    text = f"[n] -> {{ S[i, j] -> A[{outputs}] : -4 <= i < 5 and 4 >= j > -n and {make_chain()}"
+    assert scop.Map(text + " }").points(n=3) == scop.Map(text + " and (0 = 0) }").points(n=3)
