@@ -109,7 +109,8 @@ Value Emitter::constant(int64_t value, Type type) {
 }
 
 Value Emitter::getUndefined(Type type) {
-  if (!getElementTypeOrSelf(type).isSignlessIntOrIndexOrFloat())
+  if (!getElementTypeOrSelf(type).isSignlessIntOrIndexOrFloat() ||
+      !getZeroAttr(type))
     return pure<ub::PoisonOp>(type);
   return reuse(makeKey<arith::ConstantOp>(type), [&] {
     return arith::ConstantOp::create(*this, getZeroAttr(type));

@@ -3,6 +3,7 @@
 #include "Memory.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Interfaces/CallInterfaces.h"
@@ -103,6 +104,22 @@ static std::optional<Refusal> checkAccess(Operation *op, Type type,
   return std::nullopt;
 }
 
+Block *raising::getPlainBody(Operation *call) {
+  auto callee = isa<func::CallOp>(call)
+                    ? SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(
+                          call, cast<func::CallOp>(call).getCalleeAttr())
+                    : nullptr;
+  if (!callee || !callee.getBody().hasOneBlock())
+    return nullptr;
+  WalkResult found = callee.getBody().walk([](Operation *op) {
+    return !isMemoryEffectFree(op) || findObstacle(op) ? WalkResult::interrupt()
+                                                       : WalkResult::advance();
+  });
+  Block &body = callee.front();
+  return found.wasInterrupted() || !isa<func::ReturnOp>(body.back()) ? nullptr
+                                                                     : &body;
+}
+
 std::optional<Refusal> raising::findObstacle(Operation *op) {
   Location loc = op->getLoc();
   if (llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType>) ||
@@ -134,7 +151,8 @@ std::optional<Refusal> raising::findObstacle(Operation *op) {
   }
 
   if (auto call = dyn_cast<CallOpInterface>(op)) {
-    if (isa<LLVM::CallOp>(op) && getErrno(cast<LLVM::CallOp>(op)))
+    if (getPlainBody(op) ||
+        (isa<LLVM::CallOp>(op) && getErrno(cast<LLVM::CallOp>(op))))
       return std::nullopt;
     auto callee = dyn_cast<SymbolRefAttr>(call.getCallableForCallee());
     std::string name =

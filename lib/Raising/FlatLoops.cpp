@@ -1,8 +1,11 @@
 // A loop that runs over a whole grid as if it were one row, as a copy or a
 // clear does, becomes a loop over the rows around one over the columns. All
-// accesses to the grid then have the same dimensions.
+// accesses to the grid then have the same dimensions. So does a loop that
+// divides its counter to find the row and the column.
 
 #include "Memory.h"
+#include "Opcode.h"
+#include "SetUp.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 #include <set>
@@ -24,6 +27,8 @@ struct Split {
   Polynomial rows, length;
   /// What the symbols in those two are at the loop.
   std::map<Symbol, Value> values = {};
+  /// The quotients and remainders of its count by `length`.
+  SmallVector<Operation *> divisions = {};
 };
 
 class FlatLoopFinder {
@@ -46,6 +51,9 @@ private:
   };
   Grids findGrids(Loop loop);
   void addWalk(Grids &grids, MemoryOp access, int64_t unit);
+  std::optional<Split> findByDivisions(Loop loop, const Formula &last);
+  /// Fills in the rest of `split`, if its length divides the trip count.
+  bool complete(Split &split);
   bool findValues(Split &split);
   /// What is linear in the counter need only hold at both ends.
   bool makeObligationsInvariant(Split &split);
@@ -162,10 +170,50 @@ bool FlatLoopFinder::makeObligationsInvariant(Split &split) {
   return true;
 }
 
+bool FlatLoopFinder::complete(Split &split) {
+  Polynomial rest = split.last.value + 1;
+  split.rows = symbols.takeQuotient(rest, split.length);
+  return rest == 0 && split.rows != 0 &&
+         split.rows.getLeadingTerm().second > 0 && split.rows != 1 &&
+         findValues(split) && makeObligationsInvariant(split);
+}
+
+std::optional<Split> FlatLoopFinder::findByDivisions(Loop loop,
+                                                     const Formula &last) {
+  Split split{loop, last, 0, 0};
+  Polynomial count = nest.evaluator.getCount(loop);
+  loop.getBody()->walk([&](Operation *op) {
+    if (!llvm::is_contained({Opcode::Div, Opcode::FloorDiv, Opcode::Rem},
+                            getMeaning(op).opcode))
+      return;
+    unsigned width = getWidth(op->getResultTypes()[0]);
+    if (width < 2)
+      return;
+    Formula dividend = nest.evaluator.get(op->getOperand(0));
+    Formula divisor = nest.evaluator.get(op->getOperand(1));
+    if (dividend.value != count || divisor.value.asConstant() ||
+        !symbols.isInvariant(divisor.value) ||
+        (split.length != 0 && split.length != divisor.value))
+      return;
+    split.length = divisor.value;
+    split.divisions.push_back(op);
+    split.last.inherit(dividend);
+    split.last.inherit(divisor);
+    // Then both operands are what their formulas say.
+    split.last.addObligation({last.value, 0, llvm::maxIntN(width) - 1,
+                              op->getBlock(), op->getLoc()});
+  });
+  return split.length != 0 && complete(split) ? std::optional(split)
+                                              : std::nullopt;
+}
+
 std::optional<Split> FlatLoopFinder::find(Loop loop) {
   TripCount trips = nest.evaluator.getTripCount(loop);
   if (!trips.isExact || !symbols.isInvariant(trips.last->value))
     return std::nullopt;
+  if (!nest.isCautious)
+    if (std::optional<Split> split = findByDivisions(loop, *trips.last))
+      return split;
   Grids grids = findGrids(loop);
   Polynomial count = trips.last->value + 1;
   bool crossesRows = false;
@@ -179,11 +227,8 @@ std::optional<Split> FlatLoopFinder::find(Loop loop) {
                      b.getLeadingTerm().second);
   });
   for (const Polynomial &length : lengths) {
-    Polynomial rest = count;
-    Split split{loop, *trips.last, symbols.takeQuotient(rest, length), length};
-    if (rest == 0 && split.rows != 0 &&
-        split.rows.getLeadingTerm().second > 0 && split.rows != 1 &&
-        findValues(split) && makeObligationsInvariant(split))
+    Split split{loop, *trips.last, 0, length};
+    if (complete(split))
       return split;
     // A count that has nothing to do with the grid is that of its elements.
     bool isForeign =
@@ -266,6 +311,15 @@ static void apply(Nest &nest, Split &split) {
   scf::WhileOp outer = repeat(builder, rows, row, op.getInits(),
                               inner.getResults().drop_front());
   nest.evaluator.countedFromZero.insert(inner.getBeforeBody());
+  for (Operation *division : split.divisions) {
+    scf::WhileOp counted =
+        getMeaning(division).opcode == Opcode::Rem ? inner : outer;
+    builder.setInsertionPoint(division);
+    division->getResult(0).replaceAllUsesWith(
+        narrow(builder, division->getLoc(), counted.getBeforeArguments()[0],
+               division->getResultTypes()[0]));
+    nest.discard(division);
+  }
   op.replaceAllUsesWith(outer.getResults().drop_front());
   nest.discard(op);
 }

@@ -27,6 +27,7 @@ private:
   FailureOr<View> getView(Value memref);
   FailureOr<View> describeOuter(Value memref);
   FailureOr<View> describeSubView(memref::SubViewOp op);
+  FailureOr<View> describeTemporary(Operation *op);
   FailureOr<Value> getAddress(OpBuilder &builder, Location loc, Value memref,
                               ValueRange indices);
 
@@ -103,6 +104,25 @@ FailureOr<View> MemRefLowering::describeSubView(memref::SubViewOp op) {
   return view;
 }
 
+FailureOr<View> MemRefLowering::describeTemporary(Operation *op) {
+  auto type = cast<MemRefType>(op->getResultTypes()[0]);
+  if (!isSupported(type) || !type.getLayout().isIdentity())
+    return failure();
+  ImplicitLocOpBuilder builder(op->getLoc(), op);
+  View view{createTemporary(nest, op->getLoc()),
+            arith::ConstantIndexOp::create(builder, 0),
+            getValueOrCreateConstantIndexOp(
+                builder, op->getLoc(),
+                getMixedValues(type.getShape(), op->getOperands(), builder)),
+            {}};
+  Value stride = arith::ConstantIndexOp::create(builder, 1);
+  for (Value size : llvm::reverse(view.sizes)) {
+    view.strides.insert(view.strides.begin(), stride);
+    stride = arith::MulIOp::create(builder, stride, size);
+  }
+  return view;
+}
+
 FailureOr<View> MemRefLowering::getView(Value memref) {
   if (auto known = views.find(memref); known != views.end())
     return known->second;
@@ -111,6 +131,8 @@ FailureOr<View> MemRefLowering::getView(Value memref) {
     view = describeOuter(memref);
   else if (auto subView = memref.getDefiningOp<memref::SubViewOp>())
     view = describeSubView(subView);
+  else if (allocatesInLoop(memref.getDefiningOp()))
+    view = describeTemporary(memref.getDefiningOp());
   else if (auto cast = memref.getDefiningOp<memref::CastOp>())
     view = getView(cast.getSource());
   else if (auto global = memref.getDefiningOp<memref::GetGlobalOp>())
@@ -173,10 +195,31 @@ static void repeatSizeQueries(Nest &nest) {
     if (auto query = value.getDefiningOp<memref::DimOp>()) {
       auto type = dyn_cast<MemRefType>(query.getSource().getType());
       std::optional<int64_t> dim = query.getConstantIndex();
-      if (type && isSupported(type) && dim && size_t(*dim) < type.getShape().size())
+      if (type && isSupported(type) && dim &&
+          size_t(*dim) < type.getShape().size())
         replaceAllUsesInRegionWith(value, builder.clone(*query)->getResult(0),
                                    nest.region.getFallback());
     }
+}
+
+/// Once their accesses are lowered, nothing else may need them.
+static LogicalResult dropAllocations(Nest &nest) {
+  SmallVector<Operation *> ops;
+  nest.getBody().walk([&](Operation *op) { ops.push_back(op); });
+  for (Operation *op : llvm::reverse(ops)) {
+    bool isOwnRelease = isa<memref::DeallocOp>(op) &&
+                        nest.contains(op->getOperand(0)) &&
+                        allocatesInLoop(op->getOperand(0).getDefiningOp());
+    if (isOwnRelease ||
+        (op->use_empty() &&
+         (allocatesInLoop(op) || isa<memref::SubViewOp, memref::CastOp>(op))))
+      nest.discard(op);
+    else if (allocatesInLoop(op))
+      return nest.refuse(op->getLoc(),
+                         "memory that the nest allocates needs an address",
+                         "allocate it before the outermost loop");
+  }
+  return success();
 }
 
 LogicalResult raising::lowerMemRefs(Nest &nest) {
@@ -187,6 +230,8 @@ LogicalResult raising::lowerMemRefs(Nest &nest) {
       ops.push_back(op);
   });
   MemRefLowering lowering(nest);
-  return success(llvm::all_of(
-      ops, [&](Operation *op) { return succeeded(lowering.lower(op)); }));
+  for (Operation *op : ops)
+    if (failed(lowering.lower(op)))
+      return failure();
+  return dropAllocations(nest);
 }

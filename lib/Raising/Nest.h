@@ -98,7 +98,8 @@ private:
 /// Copies the source into a nest, and returns the values that leave it.
 using Reader = function_ref<FailureOr<SmallVector<Value>>(Nest &, OpBuilder &)>;
 /// Makes a region whose `else` region is yet to be filled, or null.
-using Modeler = function_ref<RegionOp(OpBuilder &, Location, TypeRange, Reader)>;
+using Modeler =
+    function_ref<RegionOp(OpBuilder &, Location, TypeRange, Reader)>;
 
 /// Brings `affine`, `linalg`, `scf` and `memref` ops to the form of a `Nest`.
 LogicalResult normalizeLoops(Nest &nest);
@@ -108,6 +109,10 @@ LogicalResult expandMemoryIntrinsics(Nest &nest);
 
 /// Whether `op` allocates or releases memory that a buffer can stand for.
 bool managesTemporary(Operation *op);
+/// Whether `op`, which may be null, allocates a memref in each iteration.
+bool allocatesInLoop(Operation *op);
+/// The placeholder for such memory.
+Value createTemporary(Nest &nest, Location loc);
 /// The steps to such buffers: first, once guards are gone, and last.
 void replaceAllocations(Nest &nest);
 LogicalResult dropReleases(Nest &nest);
@@ -121,6 +126,8 @@ void settleContraction(Nest &nest);
 
 /// Why an op, not counting those inside it, cannot be in a nest.
 std::optional<Refusal> findObstacle(Operation *op);
+/// For a `func.call`, the callee's only block if that merely computes; or null.
+Block *getPlainBody(Operation *call);
 /// Whether `op` is unsafe to run where the source does not.
 bool mayFault(Operation *op);
 /// The value that Flang tests `stride` for, if it is an array's first.

@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Affine/Transforms/Transforms.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/SCF/Transforms/Transforms.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -163,8 +164,36 @@ static void restoreSigns(RewriterBase &rewriter, scf::WhileOp op) {
                                        wide.getArg()));
 }
 
+/// Bufferization leaves loops that pass a memref on unchanged.
+static void forwardUnchanged(LoopLikeOpInterface loop) {
+  if (!isa<scf::ForOp, affine::AffineForOp>(*loop))
+    return;
+  for (auto [initial, argument, next, result] :
+       llvm::zip(loop.getInits(), loop.getRegionIterArgs(),
+                 loop.getYieldedValues(), loop->getResults()))
+    if (next == argument) {
+      result.replaceAllUsesWith(initial);
+      Value(argument).replaceAllUsesWith(initial);
+    }
+}
+
+static void inlineCall(IRRewriter &rewriter, func::CallOp call) {
+  Block &body = *getPlainBody(call);
+  IRMapping mapping;
+  mapping.map(body.getArguments(), call.getOperands());
+  rewriter.setInsertionPoint(call);
+  for (Operation &op : body.without_terminator())
+    rewriter.clone(op, mapping);
+  rewriter.replaceOp(
+      call, llvm::map_to_vector(body.getTerminator()->getOperands(),
+                                [&](Value v) { return mapping.lookup(v); }));
+}
+
 LogicalResult raising::normalizeLoops(Nest &nest) {
   IRRewriter rewriter(nest.region.getContext());
+  for (func::CallOp call : collect<func::CallOp>(nest))
+    inlineCall(rewriter, call);
+  llvm::for_each(collect<LoopLikeOpInterface>(nest), forwardUnchanged);
   for (memref::CopyOp op : collect<memref::CopyOp>(nest)) {
     rewriter.setInsertionPoint(op);
     linalg::makeMemRefCopyOp(rewriter, op.getLoc(), op.getSource(),

@@ -5,6 +5,7 @@
 // base of a `scop.buffer`. The nest is refused if the model needs its value.
 
 #include "Memory.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace mlir::scop;
@@ -33,8 +34,15 @@ bool raising::releasesMemory(Operation *op) {
          op->use_empty() && getWidth(op->getOperand(0).getType());
 }
 
+bool raising::allocatesInLoop(Operation *op) {
+  return isa_and_present<memref::AllocOp, memref::AllocaOp>(op) &&
+         op->getParentOfType<LoopLikeOpInterface>();
+}
+
 bool raising::managesTemporary(Operation *op) {
-  return allocates(op) || releasesMemory(op) ||
+  if (isa<memref::DeallocOp>(op))
+    return allocatesInLoop(op->getOperand(0).getDefiningOp());
+  return allocates(op) || releasesMemory(op) || allocatesInLoop(op) ||
          isa<LLVM::StackSaveOp, LLVM::StackRestoreOp>(op);
 }
 
@@ -53,19 +61,24 @@ static void assumeSuccess(Value pointer) {
   }
 }
 
+Value raising::createTemporary(Nest &nest, Location loc) {
+  OpBuilder builder(nest.region.getBody().getTerminator());
+  Value placeholder = LLVM::ZeroOp::create(
+      builder, loc, builder.getType<LLVM::LLVMPointerType>());
+  nest.temporaries.insert(placeholder);
+  return placeholder;
+}
+
 void raising::replaceAllocations(Nest &nest) {
   nest.getBody().walk([&](Operation *op) {
     if (!allocates(op))
       return;
     Location loc = op->getLoc();
-    OpBuilder builder(nest.region.getBody().getTerminator());
-    Value placeholder =
-        LLVM::ZeroOp::create(builder, loc, op->getResult(0).getType());
+    Value placeholder = createTemporary(nest, loc);
     assumeSuccess(op->getResult(0));
     op->getResult(0).replaceAllUsesWith(placeholder);
-    nest.temporaries.insert(placeholder);
     if (callsOneOf(op, {"calloc"})) {
-      builder.setInsertionPoint(op);
+      OpBuilder builder(op);
       LLVM::MemsetOp::create(
           builder, loc, placeholder,
           LLVM::ConstantOp::create(builder, loc, builder.getI8Type(), 0),
@@ -86,7 +99,7 @@ LogicalResult raising::dropReleases(Nest &nest) {
       Formula pointer = nest.evaluator.get(op->getOperand(0));
       isOwn = pointer.value.asSymbol() &&
               nest.isTemporary(pointer.value.asSymbol());
-    } else {
+    } else if (!isa<memref::DeallocOp>(op)) {
       return;
     }
     if (isOwn)

@@ -106,6 +106,18 @@ KERNEL void counted(int steps, int n, int cells, double *a, double *b) {
   }
 }
 
+// One counter stands for three. With two negative sizes, it does not.
+// CHECK-LABEL: @{{.*}}divided
+// CHECK:       scop.stmt "{{.*}}[i0, i1, i2, i3]
+// RAN: :[[@LINE+2]]: 1 of 2
+KERNEL void divided(int planes, int n, int m, const double *a, double *c) {
+  for (int cell = 0; cell < planes * n * m; cell++) {
+    int j = cell % m, i = cell / m % n, plane = cell / m / n;
+    for (int k = 0; k < 9; k++)
+      c[cell] += a[(plane * 20 + i) * 9 + k] * a[k * 20 + j] / 64;
+  }
+}
+
 int main(int argc, char **argv) {
   int n = 8 + argc, steps = 2 + argc;
   size_t size = 2000;
@@ -125,5 +137,7 @@ int main(int argc, char **argv) {
   showBoth();
   members(steps, {size_t(n), size_t(n + 3), a}, b);
   counted(steps, n, n * n, a, b);
+  divided(steps, n, n + 2, a + 500, b);
+  divided(-steps, n, -n, a + 500, b);
   showBoth();
 }
