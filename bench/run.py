@@ -49,6 +49,8 @@ def _measure(program: Program, kernel: Kernel, arguments: argparse.Namespace) ->
     # Any OPENBLAS_ setting could keep it from choosing its best kernels for this machine.
     env = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}
     env |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": str(arguments.threads)}
+    # In a short run, unbound threads may never leave the core that started them.
+    env |= {"OMP_PROC_BIND": "spread"}
     clock = "wall" if arguments.threads > 1 else "cpu"
     settings = [kernel.workload, arguments.size, str(arguments.repetitions), clock]
     done = run_step([str(program.path), *settings], env=env)
