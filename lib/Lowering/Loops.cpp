@@ -266,6 +266,7 @@ void LoopEmitter::enterIteration(Copy &copy, const Node &loop,
   }
   if (phase.isRagged)
     copy.narrow(emitter, range.contains(emitter, counter));
+  copy.mask.mayOverrun |= phase.isRagged && !loop.marks.any();
   copy.mask.mayOverrun |=
       phase.isRagged && range.firsts.size() + range.lasts.size() > 2;
   if (step != loop.step) {

@@ -111,6 +111,8 @@ private:
   Value getRunMask(int64_t stride);
   Value getPointer(unsigned lane);
   Value getPointers();
+  Value loadRun(int64_t stride);
+  Value gather();
 
   template <typename Op>
   Op annotate(Op op) {
@@ -194,6 +196,54 @@ Value Transfer::getPointers() {
                         numbers, emitter.materialize(address.laneBytes))));
 }
 
+Value Transfer::gather() {
+  VectorType vectorType = emitter.getVectorType(type);
+  Value pointers = getPointers(), active = emitter.broadcast(mask.active);
+  return LLVM::masked_gather::create(emitter, vectorType, pointers, active,
+                                     emitter.getUndefined(vectorType),
+                                     layout.alignment);
+}
+
+Value Transfer::loadRun(int64_t stride) {
+  auto runType = VectorType::get(emitter.lanes * std::abs(stride), type);
+  Value start = getRunStart(stride), active = getRunMask(stride);
+  if (!active)
+    return collect(loadFrom(start, runType), stride);
+  auto loadMasked = [&] {
+    return SmallVector<Value>{
+        collect(LLVM::MaskedLoadOp::create(emitter, runType, start, active,
+                                           emitter.getUndefined(runType),
+                                           layout.alignment),
+                stride)};
+  };
+  if ((!mask.mayOverrun && stride > 0) || !layout.base || layout.tables ||
+      !isVector(mask.active))
+    return loadMasked()[0];
+
+  // Idle lanes on an unmapped page cost hundreds of cycles, unless they gather.
+  // Large allocations start just after such a page.
+  if (mask.mayOverrun)
+    start = emitter.pure<LLVM::SelectOp>(Mask{mask.active, false}.any(emitter),
+                                         start, layout.base);
+  if (layout.strides.size() > 1)
+    return loadMasked()[0];
+  constexpr int64_t pageBytes = 4096;
+  auto getAddress = [&](Value pointer) {
+    return emitter.pure<LLVM::PtrToIntOp>(Type(emitter.getI64Type()), pointer);
+  };
+  Value page = emitter.binary<arith::AndIOp>(getAddress(layout.base),
+                                             emitter.constant(-pageBytes));
+  Value isBefore = LLVM::ExpectOp::create(
+      emitter,
+      emitter.pure<LLVM::FreezeOp>(
+          emitter.compare(arith::CmpIPredicate::ult, getAddress(start), page)),
+      emitter.constant(0, emitter.getI1Type()));
+  Value undefined = emitter.getUndefined(emitter.getVectorType(type));
+  return emitter.when(
+      isBefore, emitter.when(emitter.negate(isBefore), undefined, loadMasked),
+      [&] { return SmallVector<Value>{gather()}; })[0];
+}
+
 Value Transfer::load() {
   if (address.isUniform()) {
     Value any = mask.any(emitter);
@@ -204,34 +254,16 @@ Value Transfer::load() {
     })[0];
   }
 
-  if (int64_t stride = getShortStride()) {
-    auto runType = VectorType::get(emitter.lanes * std::abs(stride), type);
-    Value start = getRunStart(stride), active = getRunMask(stride);
-    if (!active)
-      return collect(loadFrom(start, runType), stride);
-    // Idle lanes on an unmapped page cost hundreds of cycles.
-    if (mask.mayOverrun && layout.base && layout.tables == 0 &&
-        isVector(mask.active))
-      start = emitter.pure<LLVM::SelectOp>(
-          Mask{mask.active, false}.any(emitter), start, layout.base);
-    return collect(LLVM::MaskedLoadOp::create(emitter, runType, start, active,
-                                              emitter.getUndefined(runType),
-                                              layout.alignment),
-                   stride);
-  }
-
-  VectorType vectorType = emitter.getVectorType(type);
-  if (mask.active) {
-    Value pointers = getPointers(), active = emitter.broadcast(mask.active);
-    return LLVM::masked_gather::create(emitter, vectorType, pointers, active,
-                                       emitter.getUndefined(vectorType),
-                                       layout.alignment);
-  }
+  if (int64_t stride = getShortStride())
+    return loadRun(stride);
+  if (mask.active)
+    return gather();
   // Gather instructions are slower than single loads on many processors.
   SmallVector<Value> elements;
   for (unsigned lane = 0; lane < emitter.lanes; ++lane)
     elements.push_back(loadFrom(getPointer(lane), type));
-  return vector::FromElementsOp::create(emitter, vectorType, elements);
+  return vector::FromElementsOp::create(emitter, emitter.getVectorType(type),
+                                        elements);
 }
 
 /// LLVM 22 stores the whole untruncated element when a truncating store has a

@@ -2,6 +2,7 @@
 
 #include "llvm/ADT/MapVector.h"
 
+#include <isl/constraint.h>
 #include <map>
 
 using namespace mlir;
@@ -11,6 +12,8 @@ using namespace mlir::scop;
 static constexpr double minTileTrips = 4;
 /// What a vector at the edge of a tile costs, in whole ones.
 static constexpr double edgeCost = 4;
+/// Likewise for a whole tile's masked trips, as a multiple of its width.
+static constexpr double raggedCost = 64;
 
 /// What packing an element costs, in instances of a tile at full speed.
 static constexpr double packingCost = 96, maxReuse = 24;
@@ -122,6 +125,26 @@ static void requireTrips(Model &model, isl::set domain, const Item &item,
     requireVolume(model, domain, least);
 }
 
+/// Whether the lanes along `dim` disagree on the bounds of one of `inner`.
+static bool isRagged(const isl::set &domain, int dim, Dims inner) {
+  bool found = false;
+  domain.foreach_basic_set([&](isl::basic_set part) {
+    isl_constraint_list *all = isl_basic_set_get_constraint_list(part.get());
+    for (int i = 0; i < isl_constraint_list_size(all); ++i) {
+      isl_constraint *bound = isl_constraint_list_get_at(all, i);
+      Dims dims = 0;
+      for (unsigned other : llvm::seq(getRank(domain)))
+        if (isl_constraint_involves_dims(bound, isl_dim_set, other, 1))
+          dims |= dimBit(other);
+      found |= (dims & dimBit(dim)) && (dims & inner);
+      isl_constraint_free(bound);
+    }
+    isl_constraint_list_free(all);
+    return isl::stat::ok();
+  });
+  return found;
+}
+
 void scop::requireLargeGrid(Model &model, const isl::set &domain,
                             const Item &heaviest, const Target &target) {
   constexpr int64_t minRow = 64;
@@ -156,6 +179,11 @@ void scop::addThresholds(Model &model, const isl::set &domain,
         need(dimBit(step.loop.dim),
              std::max(minTileTrips, mark.lanes * edgeCost / speedUp));
     }
+    // Such a loop takes as many masked trips as the tile is wide.
+    for (auto [step, mark] : llvm::zip(leaf.item->steps, marks))
+      if (mark.lanes > 1 && isRagged(leaf.item->domain, step.loop.dim, inTile))
+        need(dimBit(step.loop.dim),
+             mark.lanes * mark.copies * std::max(raggedCost / speedUp, 1.0));
     double reuse = std::clamp(packingCost / speedUp, minTileTrips, maxReuse);
     for (const Pack &pack : leaf.packs) {
       Dims users = 0;
