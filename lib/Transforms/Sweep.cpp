@@ -2,6 +2,8 @@
 // through a scalar go too.
 
 #include "Support.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/PatternMatch.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
@@ -49,10 +51,28 @@ static DenseSet<Operation *> markLive(RegionOp region) {
   return live;
 }
 
+/// Returns how many results of branches nothing used.
+static unsigned dropUnusedResults(RegionOp region) {
+  IRRewriter rewriter(region.getContext());
+  unsigned count = 0;
+  region.getModel().walk([&](scf::IfOp branch) {
+    llvm::BitVector unused;
+    for (Value result : branch.getResults())
+      unused.push_back(result.use_empty());
+    if (unused.none())
+      return;
+    branch.thenYield()->eraseOperands(unused);
+    branch.elseYield()->eraseOperands(unused);
+    rewriter.eraseOpResults(branch, unused);
+    count += unused.count();
+  });
+  return count;
+}
+
 unsigned scop::sweep(Model &model) {
   RegionOp region = model.getRegion();
+  unsigned count = dropUnusedResults(region);
   DenseSet<Operation *> live = markLive(region);
-  unsigned count = 0;
   for (StmtOp statement : region.getStatements()) {
     statement.getBody()->walk([&](Operation *op) {
       if (live.contains(op))
