@@ -127,9 +127,9 @@ struct Raise : scop::impl::ScopRaiseBase<Raise> {
   void visit(Region &region);
   bool raise(Operation *op);
   bool raise(CFGLoop &loop, const DominanceInfo &dominance);
-  /// See `Modeler`. Unless it `isQuiet`, a remark tells the outcome.
+  /// See `Modeler`. A remark tells the outcome.
   RegionOp model(OpBuilder &builder, Location loc, TypeRange types, Reader read,
-                 bool isQuiet = false);
+                 bool isSequence = false);
   LogicalResult model(Nest &nest, Reader read, bool opensGuards,
                       uint64_t &left);
 
@@ -181,7 +181,7 @@ LogicalResult Raise::model(Nest &nest, Reader read, bool opensGuards,
 }
 
 RegionOp Raise::model(OpBuilder &builder, Location loc, TypeRange types,
-                      Reader read, bool isQuiet) {
+                      Reader read, bool isSequence) {
   std::optional<Refusal> first;
   uint64_t left = budget;
   // Each attempt takes less for granted than the one before.
@@ -195,7 +195,7 @@ RegionOp Raise::model(OpBuilder &builder, Location loc, TypeRange types,
     if (succeeded(result)) {
       region.getFallback().getBlocks().clear();
       scopedVariables.insert_range(nest.scopedVariables);
-      if (!isQuiet)
+      if (!isSequence)
         report(region);
       return region;
     }
@@ -208,7 +208,11 @@ RegionOp Raise::model(OpBuilder &builder, Location loc, TypeRange types,
     if (!first->invitesCaution || std::exchange(isCautious, true))
       break;
   }
-  if (!isQuiet)
+  if (isSequence)
+    remark::analysis(
+        loc, remark::RemarkOpts::name("NotFused").category("scop-raise"))
+        << remark::reason("not fused with the next nest: {0}", first->reason);
+  else
     report(*first);
   return nullptr;
 }
@@ -273,7 +277,7 @@ void Raise::visit(Region &region) {
       visit(&op);
   if (sequences)
     joinSequences(region, [&](auto &&...arguments) {
-      return model(arguments..., /*isQuiet=*/true);
+      return model(arguments..., /*isSequence=*/true);
     });
 }
 

@@ -39,6 +39,8 @@ private:
   Symbols &symbols;
   /// The invariants that trip counts grow with, without common factors.
   std::set<Polynomial> sizes;
+  /// The parameters that they grow with, alone or in a sum.
+  std::set<Symbol> plainSizes;
 };
 } // namespace
 
@@ -55,6 +57,9 @@ void Specializer::addSizes(const Polynomial &tripCount) {
     sizes.insert(size.divideFactors(size.getContent()));
   for (Symbol symbol : tripCount.getSymbols()) {
     int64_t factor = tripCount.getFactor({symbol});
+    if (factor > 0 && !symbols[symbol].isFunction() &&
+        symbols.isInvariant(symbol))
+      plainSizes.insert(symbol);
     // In `n - bytes / 4`, unlike in a quotient that is rounded up, what is
     // subtracted is no size's negative.
     bool isSubtracted = factor < 0 && symbols[symbol].kind != SymbolKind::Max &&
@@ -122,7 +127,7 @@ void Specializer::presumeUnclamped(const Polynomial &value, Location loc) {
       presumeUnclamped(side, loc);
     for (const Polynomial &fact : {sides[0] - sides[1], sides[1] - sides[0]})
       if (std::optional<Symbol> size = fact.withoutConstant().asSymbol();
-          size && !symbols[*size].isFunction() && sizes.count(*size) &&
+          size && plainSizes.count(*size) &&
           -fact.getConstantTerm() <= maxGuardedSize + 1 &&
           symbols.isNonNegative(fact) != 1) {
         nest.guards.push_back({fact, 0, INT64_MAX, nullptr, loc});
@@ -135,6 +140,7 @@ void Specializer::run() {
   // Once one clamp is gone, the next may show.
   for (size_t known = -1; !nest.isCautious && known != nest.guards.size();) {
     known = nest.guards.size();
+    sizes.clear();
     nest.getBody().walk([&](scf::WhileOp op) {
       if (std::optional<Formula> last = nest.evaluator.getTripCount(op).last) {
         addSizes(last->value);
