@@ -16,6 +16,13 @@ using MarkTable = SmallVectorImpl<std::pair<unsigned, LoopMarks>>;
 static isl::schedule convertChildren(Model &model, const ScheduleNode &parent,
                                      unsigned depth, MarkTable &marks);
 
+/// The domain must declare the parameters that only the counters use.
+static isl::schedule convertLeaf(Model &model, const ScheduleNode &leaf) {
+  return isl::schedule::from_domain(model.getDomain(leaf.statement)
+                                        .intersect_params(isl::set::universe(
+                                            leaf.counters.space().params())));
+}
+
 static isl::schedule convertLoop(Model &model, const ScheduleNode &loop,
                                  unsigned depth, MarkTable &marks) {
   isl::ctx ctx = model.getIsl().get();
@@ -48,10 +55,8 @@ static isl::schedule convertChildren(Model &model, const ScheduleNode &parent,
   isl::schedule sequence =
       isl::schedule::from_domain(isl::union_set::empty(model.getIsl().get()));
   for (const ScheduleNode &node : parent.children) {
-    isl::schedule next =
-        node.isLeaf()
-            ? isl::schedule::from_domain(model.getDomain(node.statement))
-            : convertLoop(model, node, depth, marks);
+    isl::schedule next = node.isLeaf() ? convertLeaf(model, node)
+                                       : convertLoop(model, node, depth, marks);
     sequence = &node == parent.children.data() ? next : sequence.sequence(next);
   }
   return sequence;

@@ -27,6 +27,8 @@ struct Form {
   StringRef needs = "";
   /// How many instances of the source one of its own stands for.
   unsigned termsPerInstance = 1;
+  /// Other trip counts to plan for, if nothing is gained at the usual ones.
+  double guess = 0;
 };
 } // namespace
 
@@ -65,12 +67,19 @@ static constexpr Form forms[] = {
      .rewrite = tabulateRows,
      .minGain = 0.8,
      .needs = "transposed"},
+    {.technique = "interleaved", .rewrite = interleaveRows},
     // Expansion costs memory, and its estimates count too few misses.
     {.technique = "expanded", .rewrite = expandInStrips, .minGain = 1.5},
     {.technique = "expanded",
      .rewrite = transposeExpanded,
      .minGain = 1.01,
-     .isAlwaysTried = true}};
+     .isAlwaysTried = true},
+    {.technique = "",
+     .rewrite = sweepsLine,
+     .minGain = 0,
+     .isAlwaysTried = true,
+     .needs = "time-tiled",
+     .guess = 1 << 21}};
 
 bool Attempt::leavesRoom() const {
   const Item &heaviest = problem->getHeaviest();
@@ -94,7 +103,8 @@ Attempt &scop::tryForms(Attempt &plain, std::list<Twin> &twins, Code original,
   for (const Form &form : forms) {
     const Item &heaviest = base->problem->getHeaviest();
     if (heaviest.loops.size() < 2 ||
-        (!form.isAlwaysTried && !best->leavesRoom()))
+        (!form.isAlwaysTried && !best->leavesRoom()) ||
+        (form.guess != 0 && best->isWorthwhile()))
       continue;
     uint64_t share = std::min(left, llvm::divideCeil(budget, budgetShares));
     Twin &twin = twins.emplace_back(base->setting.model.getRegion(), share);
@@ -102,11 +112,11 @@ Attempt &scop::tryForms(Attempt &plain, std::list<Twin> &twins, Code original,
                 cast<StmtOp>(twin.mapping.lookup(
                     StmtOp(heaviest.work->statement).getOperation())),
                 canDecline};
-    bool applies =
-        succeeded(form.rewrite(draft)) &&
-        twin.attempt
-            .emplace(twin.model, plain.setting.target, plain.setting.useThreads)
-            .isValid();
+    bool applies = succeeded(form.rewrite(draft)) &&
+                   twin.attempt
+                       .emplace(twin.model, plain.setting.target,
+                                plain.setting.useThreads, form.guess)
+                       .isValid();
     if (applies)
       twin.attempt->best = planBest(*twin.attempt->problem);
     left = deduct(left, twin.model.getIsl(), share);
@@ -118,7 +128,9 @@ Attempt &scop::tryForms(Attempt &plain, std::list<Twin> &twins, Code original,
     }
     Attempt &attempt = *twin.attempt;
     attempt.history = base->history;
-    attempt.history.push_back(form.technique);
+    attempt.leastSpeedUp = base->leastSpeedUp;
+    if (!form.technique.empty())
+      attempt.history.push_back(form.technique);
     if (!attempt.isValid() ||
         (!form.needs.empty() && !attempt.best.does(form.needs)))
       continue;

@@ -21,8 +21,9 @@ inline bool holdsSequence(RegionOp region) {
 
 /// The best plan for one form of a region.
 struct Attempt {
-  Attempt(Model &model, const Target &target, bool useThreads)
-      : setting{model, target, useThreads}, problem(Problem::get(setting)) {}
+  Attempt(Model &model, const Target &target, bool useThreads, double guess = 0)
+      : setting{model, target, useThreads, guess},
+        problem(Problem::get(setting)) {}
 
   bool isValid() const {
     return succeeded(problem) && !setting.model.hasFailed();
@@ -33,6 +34,7 @@ struct Attempt {
         estimateCycles(nestAsWritten(problem->items), 0, setting.target, code));
   }
   double getSpeedUp() const { return originalPace / getPace(best.cycles); }
+  bool isWorthwhile() const { return getSpeedUp() >= leastSpeedUp; }
   /// Cycles for each instance of the heaviest statement, which forms share.
   double getPace(double cycles) const {
     return cycles / problem->getHeaviest().getCount();
@@ -44,7 +46,7 @@ struct Attempt {
   Setting setting;
   FailureOr<Problem> problem;
   Sequence best;
-  double originalPace = 0;
+  double originalPace = 0, leastSpeedUp = minSpeedUp;
   /// The forms that led to it.
   SmallVector<StringRef> history;
 };

@@ -10,7 +10,8 @@ using namespace mlir::scop;
 
 /// Iterations in a strip: enough for several register tiles of any shape.
 static constexpr int64_t stripSize = 192;
-static constexpr llvm::StringLiteral suffix = "_x";
+/// Marks the buffers, whose subscripts a later form may exchange.
+static constexpr llvm::StringLiteral expandedAttrName = "scop.expanded";
 /// A buffer spans the strip and at most one more dimension.
 static constexpr unsigned maxBufferRank = 2;
 
@@ -119,8 +120,9 @@ void Expander::expand(const Scratch &scratch) {
   StorageOp storage = scratch.storage;
   unsigned depth = scratch.depth + 1;
   BufferOp buffer = model.createBuffer(
-      storage.getLoc(), (storage.getName() + suffix).str(),
+      storage.getLoc(), (storage.getName() + "_x").str(),
       storage.getElementType(), scratch.depth - level + storage.getRank());
+  buffer->setAttr(expandedAttrName, UnitAttr::get(buffer.getContext()));
   isl::map slots = getSlots(model.getIsl().get(), level, depth), written;
   for (AccessOp access : getAccesses(model, storage)) {
     StmtOp owner = access.getStatement();
@@ -199,7 +201,7 @@ LogicalResult scop::transposeExpanded(Draft &draft) {
   Model &model = draft.model;
   bool changed = false;
   for (BufferOp buffer : model.getRegion().getBody().getOps<BufferOp>()) {
-    if (buffer.getRank() != maxBufferRank || !buffer.getName().contains(suffix))
+    if (buffer.getRank() != maxBufferRank || !buffer->hasAttr(expandedAttrName))
       continue;
     for (AccessOp access : getAccesses(model, buffer)) {
       isl::map old = model.parse(access.getRelationAttr());

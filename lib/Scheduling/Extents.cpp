@@ -91,7 +91,8 @@ void scop::guessExtents(Problem &problem) {
     depth = std::max<unsigned>(depth, llvm::count(item.extents, 0));
   // No array is taken to have more than a few million elements.
   constexpr double elements = 4e6;
-  double guess = guessTrips(depth);
+  double guess =
+      problem.setting->guess != 0 ? problem.setting->guess : guessTrips(depth);
   for (const Item &item : problem.items)
     for (const Walk &walk : item.work->walks) {
       double open = llvm::count_if(walk.factors, [&](ArrayRef<int64_t> row) {

@@ -36,6 +36,10 @@ LogicalResult alignOutputs(Draft &draft);
 /// window's start, so that neighbouring iterations of that loop agree on it.
 LogicalResult alignWindows(Draft &draft);
 
+/// Changes nothing. Succeeds if the statement sweeps arrays of one dimension
+/// again and again, which may be far longer than a grid's rows.
+LogicalResult sweepsLine(Draft &draft);
+
 /// Turns short branches into selections. Their reads become unconditional where
 /// the region touches those elements in any case.
 LogicalResult flattenBranches(Draft &draft);
@@ -50,6 +54,10 @@ LogicalResult pairProducts(Draft &draft);
 /// Gives each row of a strip its own copy of the rows that a recurrence in two
 /// loops overwrites as it goes.
 LogicalResult tabulateRows(Draft &draft);
+
+/// Where each iteration of a loop works long in its own row of an array, lets a
+/// strip of them work in a buffer in which their elements are adjacent.
+LogicalResult interleaveRows(Draft &draft);
 
 /// Frees a loop around the statement from the scalars and scratch arrays that
 /// its iterations reuse: cuts it into strips, and gives each iteration of a

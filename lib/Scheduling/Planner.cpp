@@ -104,7 +104,9 @@ Sequence Search::planCycle(const Problem &problem) {
   best.consider(planUnder(problem, placesCarrier ? *carrier : common.front()));
   if (effort > maxEffort || inStrip)
     return best;
-  best.consider(planWavefront(problem));
+  // Other sizes are guessed for the sake of time tiles alone.
+  if (problem.setting->guess == 0)
+    best.consider(planWavefront(problem));
   inStrip = true;
   auto planPart = [&](const Problem &part) { return plan(part); };
   best.consider(planBlocks(problem, planPart));

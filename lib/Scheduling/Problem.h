@@ -23,6 +23,8 @@ struct Setting {
   Model &model;
   Target target;
   bool useThreads = false;
+  /// The trips of loops whose length is not known; zero for the usual guesses.
+  double guess = 0;
   std::deque<Workload> workloads = {};
   /// For each scalar that is written.
   SmallVector<Privacy, 0> privacies = {};

@@ -94,8 +94,13 @@ bool Schedule::schedule(Model &model) const {
   // The nests of a sequence are regions too, and have had their own remarks.
   bool isSequence = holdsSequence(region);
   auto decline = [&](const char *why) {
-    if (isSequence)
+    if (isSequence) {
+      remark::analysis(
+          region.getLoc(),
+          remark::RemarkOpts::name("NotFused").category("scop-schedule"))
+          << remark::reason("not fused with the next nest: {0}", why);
       return false;
+    }
     if (!model.hasFailed())
       remark::missed(
           region.getLoc(),
@@ -120,17 +125,18 @@ bool Schedule::schedule(Model &model) const {
   Code original = hadPieces || reloadsInvariants(region) ? Code::ScalarOriginal
                                                          : Code::Original;
   plain.originalPace = plain.getOriginalPace(original);
+  if (plain.originalPace * minSpeedUp <
+      plain.getOriginalPace(Code::ScalarOriginal))
+    plain.leastSpeedUp = minSpeedUpOverVectors;
   std::list<Twin> twins;
   Attempt &chosen = tryForms(plain, twins, original, canDecline, budget);
   if (isSequence && !llvm::is_contained(chosen.history, "fused"))
-    return false;
+    return decline("that is not legal, or not expected to be faster");
   const Item &heaviest = chosen.problem->getHeaviest();
   double speedUp = chosen.getSpeedUp();
-  bool wasVectorized = plain.originalPace * minSpeedUp <
-                       plain.getOriginalPace(Code::ScalarOriginal);
+
   // A sequence has beaten the best plans of its nests, priced in the same way.
-  if (canDecline && !isSequence &&
-      speedUp < (wasVectorized ? minSpeedUpOverVectors : minSpeedUp))
+  if (canDecline && !isSequence && !chosen.isWorthwhile())
     return decline("no legal order is expected to beat the loops as written");
   if (canDecline &&
       *llvm::max_element(heaviest.extents) < chosen.best.minExtent)
@@ -138,7 +144,8 @@ bool Schedule::schedule(Model &model) const {
 
   Model &winner = chosen.setting.model;
   if (canDecline && isSequence)
-    requireLargeGrid(winner, getWork(winner, *chosen.problem), heaviest, target);
+    requireLargeGrid(winner, getWork(winner, *chosen.problem), heaviest,
+                     target);
   if (canDecline)
     addThresholds(winner, getWork(winner, *chosen.problem), heaviest,
                   chosen.best, speedUp);

@@ -3,6 +3,7 @@
 // its neighbours' values ready. Inside a strip the loops are those of the
 // source, and stay long.
 
+#include "Forms.h"
 #include "Problem.h"
 #include "Shifts.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -12,11 +13,34 @@ using namespace mlir::scop;
 
 static constexpr int64_t maxLean = 8;
 
-/// The loop of `item` that has `inner` loops inside it. An item without one,
-/// such as a boundary, lies at zero.
-static Loop getGridLoop(const Item &item, unsigned inner) {
-  if (inner + 1 < item.loops.size())
-    return item.loops[item.loops.size() - 1 - inner];
+/// The subscript of an array of `rank` dimensions that `item` writes.
+static isl::aff getWrittenSubscript(Model &model, const Item &item,
+                                    unsigned rank, unsigned index) {
+  for (Walk walk : item.work->walks)
+    if (walk.access.isWrite() && walk.access.getStorage().getRank() == rank)
+      if (isl::multi_aff subscripts =
+              findSingleFunction(model.parse(walk.access.getRelationAttr()));
+          !subscripts.is_null())
+        return subscripts.at(index);
+  return {};
+}
+
+/// Where `item` lies along the grid loop that has `inner` loops inside it. One
+/// with fewer loops, such as a boundary or a source, lies where it writes.
+static Loop getGridLoop(const Problem &problem, const Item &item,
+                        unsigned inner) {
+  const Item &heaviest = problem.getHeaviest();
+  if (item.loops.size() >= heaviest.loops.size())
+    return item.loops.end()[-1 - int(inner)];
+  const Loop &loop = heaviest.loops.end()[-1 - int(inner)];
+  for (Walk walk : heaviest.work->walks)
+    for (auto [index, row] : llvm::enumerate(walk.factors))
+      if (walk.access.isWrite() && loop.dim >= 0 && row[loop.dim] != 0)
+        if (isl::aff place = getWrittenSubscript(problem.setting->model, item,
+                                                 walk.factors.size(), index);
+            !place.is_null())
+          return Loop::get(0, (row[loop.dim] < 0) != loop.descends ? place.neg()
+                                                                   : place);
   return Loop::get(0, item.loops.front().counter.scale(0));
 }
 
@@ -25,8 +49,9 @@ static Loop getGridLoop(const Item &item, unsigned inner) {
 static SmallVector<Loop> findLeaningLoops(const Problem &problem,
                                           unsigned inner, int64_t lean) {
   auto loops = llvm::map_to_vector(problem.items, [&](const Item &item) {
-    Loop loop = getGridLoop(item, inner);
-    loop.counter = loop.counter.add(item.loops.front().counter.scale(lean));
+    Loop loop = getGridLoop(problem, item, inner);
+    loop.counter =
+        addCounters(loop.counter, item.loops.front().counter.scale(lean));
     return loop;
   });
   SmallVector<Lag> lags;
@@ -53,6 +78,18 @@ static SmallVector<TileSize> getTileSizes(unsigned gridDepth) {
   if (gridDepth == 2)
     return {{8, {8}}, {4, {4}}};
   return {{4, {4, 16}}, {2, {2, 16}}};
+}
+
+LogicalResult scop::sweepsLine(Draft &draft) {
+  Model &model = draft.model;
+  return success(
+      model.getCommonDepth(draft.statement, draft.statement) == 2 &&
+      llvm::all_of(draft.statement.getAccesses(), [&](AccessOp access) {
+        return !access.isWrite() ||
+               (!isa<ScalarOp>(access.getStorage()) &&
+                !model.getRelation(access).is_injective().is_true() &&
+                !model.getTouched(access, 1).is_single_valued().is_true());
+      }));
 }
 
 Sequence scop::planTimeTiles(const Problem &problem, Planner planStep) {
