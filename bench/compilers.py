@@ -8,7 +8,9 @@ from pathlib import Path
 from suite import BENCH_DIR, Kernel
 
 PEERS = ("clang", "gcc", "polly", "polly-tuned", "affine-tile", "affine-vector")
-CONTENDERS = (*PEERS, "openblas", "scop")
+# What a kernel is held against, without being compiled from it.
+YARDSTICKS = ("openblas", "roofline")
+CONTENDERS = (*PEERS, *YARDSTICKS, "scop")
 
 _OPTIMIZE = ["-O3", "-march=native"]
 _LLVM_DRIVERS = {".c": ["clang-22"], ".cpp": ["clang++-22", "-std=c++20"], ".f90": ["flang-22"]}
@@ -66,6 +68,9 @@ def recipe_for(kernel: Kernel, contender: str, options: Options) -> Recipe | Non
         if not source.exists():
             return None
         return Recipe(source, [["clang-22", "-O2", str(source)]], ("-lopenblas",))
+    if contender == "roofline":
+        source = BENCH_DIR / "roofline" / "Probes.cpp"
+        return Recipe(source, [[*_LLVM_DRIVERS[".cpp"], *_OPTIMIZE, str(source)]])
     choose = _scop_pipe if contender == "scop" else _peer_pipe
     pipe = choose(kernel.source, contender, options)
     libraries = ("-fopenmp",) if options.threads > 1 else ()

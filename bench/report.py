@@ -5,11 +5,11 @@ from __future__ import annotations
 import statistics
 from dataclasses import dataclass, field
 
-from compilers import CONTENDERS, PEERS
+from compilers import CONTENDERS, PEERS, YARDSTICKS
 
 # These families are all matrix products and their kin, so the others also get a mean alone.
 _PRODUCT_FAMILIES = ("products", "styles")
-_RIVALS = ("clang", "polly", "best peer", "openblas")
+_RIVALS = ("clang", "polly", "best peer", *YARDSTICKS)
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def _mean(results: list[Result], rival: str) -> str:
 
 
 def _compile_times(results: list[Result], names: list[str]) -> list[list[str]]:
-    compilers = [name for name in names if name != "openblas"]
+    compilers = [name for name in names if name not in YARDSTICKS]
     rows = [["kernel", *compilers]]
     for result in results:
         found = [result.measurements.get(name) for name in compilers]
@@ -110,7 +110,7 @@ def _time_cell(result: Result, name: str) -> str:
     if name not in result.measurements:
         return "failed" if name in result.errors else ""
     seconds = result.measurements[name].seconds
-    mark = "~" if result.has_same_bits(name) is False else ""
+    mark = "~" if name != "roofline" and result.has_same_bits(name) is False else ""
     if seconds < 1e-6:
         return f"{mark}{seconds * 1e9:.1f} ns"
     return f"{mark}{seconds * 1e6:.1f} us" if seconds < 1e-3 else f"{mark}{seconds * 1e3:.1f} ms"

@@ -45,14 +45,17 @@ def _parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def _measure(program: Program, kernel: Kernel, arguments: argparse.Namespace) -> Measurement:
+def _measure(
+    program: Program, kernel: Kernel, contender: str, arguments: argparse.Namespace
+) -> Measurement:
     # Any OPENBLAS_ setting could keep it from choosing its best kernels for this machine.
     env = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}
     env |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": str(arguments.threads)}
     # In a short run, unbound threads may never leave the core that started them.
     env |= {"OMP_PROC_BIND": "spread"}
     clock = "wall" if arguments.threads > 1 else "cpu"
-    settings = [kernel.workload, arguments.size, str(arguments.repetitions), clock]
+    mode = "roofline" if contender == "roofline" else clock
+    settings = [kernel.workload, arguments.size, str(arguments.repetitions), mode]
     done = run_step([str(program.path), *settings], env=env)
     seconds, bits = done.stdout.split()
     counts = [(int(passed), int(made)) for passed, made in _TEST_REPORT.findall(done.stderr)]
@@ -75,7 +78,7 @@ def _run_kernel(kernel: Kernel, builder: Builder, arguments: argparse.Namespace)
             continue
         try:
             program = builder.build(recipe, contender)
-            result.measurements[contender] = _measure(program, kernel, arguments)
+            result.measurements[contender] = _measure(program, kernel, contender, arguments)
         except StepError as error:
             result.errors[contender] = str(error)
             print(f"{kernel.name} with {contender}: {error}", file=sys.stderr)

@@ -91,9 +91,38 @@ double Bench::timeInBatches(const std::function<void()> &call,
   return std::max(timeBatch(call) - timeBatch([] {}), kResolution);
 }
 
+double Bench::timeAgain(const std::function<void()> &call, double first) {
+  double best = first;
+  double spent = best;
+  for (int i = 1; i < settings.repetitions && spent < kBudgetSeconds; ++i) {
+    double seconds = timeOnce(call);
+    best = std::min(best, seconds);
+    spent += seconds;
+  }
+  return best;
+}
+
+/// No order of the work can be faster than its busiest unit.
+double Bench::timeRoofline() {
+  double longest = 0;
+  for (Unit unit :
+       {Unit::Multipliers, Unit::Adders, Unit::Divider, Unit::Memory}) {
+    auto call = [&] {
+      reinterpret_cast<Probe>(kernelEntry)(unit, work, arrays);
+    };
+    longest = std::max(longest, timeAgain(call, timeOnce(call)));
+  }
+  return longest;
+}
+
 void Bench::measure(const std::function<void()> &call) {
   for (Output &output : outputs)
     output.initial.assign(output.bytes.begin(), output.bytes.end());
+
+  if (settings.isRoofline) {
+    std::printf("%.6e none\n", timeRoofline());
+    return;
+  }
 
   double best = timeOnce(call);
   std::uint64_t hash = hashOutputs();
@@ -104,12 +133,7 @@ void Bench::measure(const std::function<void()> &call) {
       std::exit(EXIT_FAILURE);
     }
 
-  double spent = best;
-  for (int i = 1; i < settings.repetitions && spent < kBudgetSeconds; ++i) {
-    double seconds = timeOnce(call);
-    best = std::min(best, seconds);
-    spent += seconds;
-  }
+  best = timeAgain(call, best);
   if (best < kShortCallSeconds && settings.repetitions > 1)
     best = timeInBatches(call, best);
   std::printf("%.6e %016" PRIx64 "\n", best, hash);

@@ -1,6 +1,8 @@
 // What a workload uses to make a kernel's arguments and to time the call.
 #pragma once
 
+#include "Work.h"
+
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -21,6 +23,8 @@ struct Settings {
   int repetitions = 5;
   /// One thread is timed by its CPU clock, which other processes barely move.
   bool useWallClock = false;
+  /// Whether the kernel is the roofline's probe, which takes its own arguments.
+  bool isRoofline = false;
 };
 
 class Bench {
@@ -32,9 +36,17 @@ public:
   /// The gap between rows. There is none in powers of two, to keep them so.
   int padding(int nominal) const;
 
+  /// States the arithmetic on elements of type `T`, for the roofline.
+  template <typename T>
+  void needs(Work least) {
+    work = least;
+    work.elementBytes = sizeof(T);
+  }
+
   /// Fills `values` with repeatable numbers from [low, high).
   template <typename T>
   void randomize(std::span<T> values, double low = -1, double high = 1) {
+    arrays.all.push_back(std::as_writable_bytes(values));
     for (T &value : values) {
       double number = low + (high - low) * nextFraction();
       value =
@@ -68,6 +80,7 @@ public:
       return true;
     };
     outputs.push_back({std::as_writable_bytes(values), {}, isFinite});
+    arrays.written.push_back(outputs.back().bytes);
   }
 
   /// Constructs an object that lives as long as the benchmark.
@@ -102,9 +115,14 @@ private:
   std::uint64_t hashOutputs() const;
   double timeOnce(const std::function<void()> &call);
   double timeInBatches(const std::function<void()> &call, double estimate);
+  /// The best time, given that of a first call.
+  double timeAgain(const std::function<void()> &call, double first);
+  double timeRoofline();
 
   Settings settings;
   std::uint64_t randomState = 1;
+  Work work;
+  Arrays arrays;
   std::vector<Output> outputs;
   std::vector<std::shared_ptr<void>> owned;
 };

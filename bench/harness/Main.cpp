@@ -24,7 +24,7 @@ int main(int argc, char **argv) {
   if (argc != 5 || !sizes.contains(argv[2])) {
     std::fprintf(stderr,
                  "usage: %s WORKLOAD tiny|small|default|large|pow2 "
-                 "REPETITIONS cpu|wall\n",
+                 "REPETITIONS cpu|wall|roofline\n",
                  argv[0]);
     return EXIT_FAILURE;
   }
@@ -34,7 +34,8 @@ int main(int argc, char **argv) {
   }
   Bench bench({sizes.at(argv[2]),
                static_cast<int>(std::strtol(argv[3], nullptr, 10)),
-               std::string_view(argv[4]) == "wall"});
+               std::string_view(argv[4]) == "wall",
+               std::string_view(argv[4]) == "roofline"});
   getWorkloads().at(argv[1])(bench);
   return EXIT_SUCCESS;
 }

@@ -4,15 +4,18 @@
 namespace {
 /// An m x k matrix times a k x n one.
 struct Shape {
-  explicit Shape(const Bench &bench, int nominal = 503)
+  explicit Shape(Bench &bench, int nominal = 503)
       : m(bench.extent(nominal)), n(bench.extent(nominal + 18)),
-        k(bench.extent(nominal - 12)) {}
+        k(bench.extent(nominal - 12)) {
+    bench.needs<double>({.products = 1.0 * m * n * k});
+  }
   int m, n, k;
 };
 
 template <typename T, typename Counter>
 void runFlat(Bench &bench, Shape shape) {
   auto [m, n, k] = shape;
+  bench.needs<T>({.products = 1.0 * m * n * k});
   T *a = bench.input<T>(m * k).data(), *b = bench.input<T>(k * n).data();
   bench.run(Counter(m), Counter(n), Counter(k), a, b,
             bench.output<T>(m * n).data());
@@ -64,6 +67,7 @@ WORKLOAD(static_product) {
 WORKLOAD(contraction3) {
   int ni = bench.extent(101), nj = bench.extent(107), nk = bench.extent(115),
       np = bench.extent(109);
+  bench.needs<double>({.products = 1.0 * ni * nj * nk * np});
   bench.run(ni, nj, nk, np, bench.input<double>(ni * np * nk).data(),
             bench.input<double>(nj * np).data(),
             bench.output<double>(ni * nj * nk).data());
@@ -72,6 +76,7 @@ WORKLOAD(contraction3) {
 WORKLOAD(contraction4) {
   int occupied = bench.extent(13), virt = bench.extent(37);
   int count = occupied * occupied * virt * virt;
+  bench.needs<double>({.products = 1.0 * count * occupied * virt});
   bench.run(occupied, virt, bench.input<double>(count).data(),
             bench.input<double>(count).data(),
             bench.output<double>(count).data());
@@ -80,6 +85,7 @@ WORKLOAD(contraction4) {
 WORKLOAD(mttkrp) {
   int ni = bench.extent(131), nj = bench.extent(113), nk = bench.extent(127),
       rank = bench.extent(70);
+  bench.needs<float>({.products = 2.0 * ni * nj * nk * rank});
   bench.run(ni, nj, nk, rank, bench.input<float>(ni * nj * nk).data(),
             bench.input<float>(nj * rank).data(),
             bench.input<float>(nk * rank).data(),
