@@ -128,9 +128,15 @@ static std::optional<Conflict> checkHarmless(Model &model, AccessOp write,
                   getStatementName(model, write), name,
                   getStatementName(model, read)),
           harmed};
-  return Conflict{formatv("{0} would overwrite the final value of {1}",
-                          getStatementName(model, write), name),
-                  model.getRelation(write).intersect_domain(live)};
+  std::string reason = formatv("{0} would overwrite the final value of {1}",
+                               getStatementName(model, write), name);
+  auto writes = llvm::filter_to_vector(others, llvm::IsaPred<WriteOp>);
+  for (const Link &source :
+       findNeighbours(model, write, Direction::Earlier, writes).links)
+    if (isl::map pairs = source.instances.intersect_domain(live);
+        pairs.is_empty().is_false())
+      return Conflict{reason, pairs.reverse()};
+  return Conflict{reason, model.getRelation(write).intersect_domain(live)};
 }
 
 /// Checks that the value of `lifetime` is still there when it is read.

@@ -161,6 +161,8 @@ def test_bad_relations(product, refused):
         product.set_access(read, "{ Add[i] -> A[i, i] }")
     with refused(product, r"Init\["):
         product.map_scalar("sum", "{ Init[i, j] -> C[j, i]; Add[i, j, k] -> C[j, i] }")
+    with refused(product, r"final value of C, as in \{ Store\[.*\] -> Init\["):
+        product.map_scalar("sum", "{ Init[i, j] -> C[i, 0]; Add[i, j, k] -> C[i, 0] }")
     with refused(product, "one array"):
         product.map_scalar("sum", "{ Init[i, j] -> C[i] }")
 
