@@ -178,6 +178,10 @@ void Specializer::run() {
   for (auto [branch, taken] : decided) {
     if (!taken->empty()) {
       Operation *yield = taken->front().getTerminator();
+      // Inlining frees the block.
+      for (Obligation &guard : nest.guards)
+        if (guard.block == &taken->front())
+          guard.block = branch->getBlock();
       rewriter.inlineBlockBefore(&taken->front(), branch);
       branch.replaceAllUsesWith(yield->getOperands());
       yield->erase();
