@@ -227,7 +227,8 @@ static SmallVector<Value> divertExit(BranchBuilder &builder, CFGLoop &loop,
                                      const DominanceInfo &dominance) {
   Block *exit = boundary.exits[position];
   Block *detour = builder.createBlock(&fallback, fallback.end());
-  // A block is known by the location of its branch, and this one is the exit's.
+  // A block is known by the location of its branch, and this one stands for the
+  // exit. So does the branch after the region, which may come to end it.
   builder.setLoc(exit->back().getLoc());
   SmallVector<Block *> sources;
   for (BlockOperand &edge : llvm::make_early_inc_range(exit->getUses()))
@@ -297,7 +298,6 @@ static void enclose(CFGLoop &loop, const LoopBoundary &boundary,
       return !region->isAncestor(use.getOwner());
     });
   builder.setInsertionPointAfter(region);
-  builder.setLoc(region.getLoc());
   if (hasOneExit)
     builder.branch(boundary.exits.front(), operands.front());
   else
