@@ -67,6 +67,7 @@ static constexpr Form forms[] = {
      .rewrite = tabulateRows,
      .minGain = 0.8,
      .needs = "transposed"},
+    {.technique = "panelled", .rewrite = makePanels},
     {.technique = "interleaved", .rewrite = interleaveRows},
     // Expansion costs memory, and its estimates count too few misses.
     {.technique = "expanded", .rewrite = expandInStrips, .minGain = 1.5},

@@ -55,9 +55,20 @@ LogicalResult pairProducts(Draft &draft);
 /// loops overwrites as it goes.
 LogicalResult tabulateRows(Draft &draft);
 
+/// For two outer loops over the pairs of a triangle: goes panel by panel, and
+/// first takes the pairs whose other member lies in an earlier one.
+LogicalResult makePanels(Draft &draft);
+
+/// The iterations in a panel, or in a strip of interleaved rows.
+int64_t getStripWidth(Draft &draft);
+
 /// Where each iteration of a loop works long in its own row of an array, lets a
 /// strip of them work in a buffer in which their elements are adjacent.
 LogicalResult interleaveRows(Draft &draft);
+
+/// Likewise, but also for columns, whose pieces a copy keeps aligned and out of
+/// each other's way in the cache.
+LogicalResult interleavePanel(Draft &draft);
 
 /// Frees a loop around the statement from the scalars and scratch arrays that
 /// its iterations reuse: cuts it into strips, and gives each iteration of a

@@ -34,8 +34,9 @@ static bool isSmall(const isl::set &elements) {
 }
 
 /// Finds the outermost loop in each iteration of which `read` uses the elements
-/// of one row again and again.
-static std::optional<Batch> findBatch(Model &model, AccessOp read) {
+/// of one row, or else column, again and again.
+static std::optional<Batch> findBatch(Model &model, AccessOp read,
+                                      bool takesColumns) {
   StmtOp statement = read.getStatement();
   auto array = read.getHandle().getDefiningOp<ArrayOp>();
   if (!array || array.getRank() < 2 || read.isWrite())
@@ -46,6 +47,18 @@ static std::optional<Batch> findBatch(Model &model, AccessOp read) {
     llvm::erase_if(batch.accesses, [&](AccessOp access) {
       return model.getCommonDepth(access.getStatement(), statement) <= depth;
     });
+    // What the loop only reads can stay where it is.
+    isl::map written;
+    for (AccessOp access : batch.accesses)
+      if (access.isWrite())
+        accumulate(written, model.getTouched(access, depth));
+    if (written.is_null())
+      return std::nullopt;
+    llvm::erase_if(batch.accesses, [&](AccessOp access) {
+      return model.getTouched(access, depth).is_disjoint(written).is_true();
+    });
+    if (!llvm::is_contained(batch.accesses, read))
+      return std::nullopt;
     isl::map touched;
     for (AccessOp access : batch.accesses) {
       if (!access.isCertain() || access.getAddress() ||
@@ -53,9 +66,9 @@ static std::optional<Batch> findBatch(Model &model, AccessOp read) {
         return std::nullopt;
       accumulate(touched, model.getTouched(access, depth + 1));
     }
-    if (llvm::none_of(batch.accesses, [](AccessOp a) { return a.isWrite(); }))
-      return std::nullopt;
-    for (; batch.subscript + 1 < array.getRank(); ++batch.subscript) {
+
+    for (; batch.subscript + !takesColumns < array.getRank();
+         ++batch.subscript) {
       // { [outer, counter] -> [outer, subscript] }
       isl::map rows =
           sliceRange(getIdentity(touched.domain()), 0, depth)
@@ -155,15 +168,27 @@ void Interleaver::run() {
   }
 }
 
-LogicalResult scop::interleaveRows(Draft &draft) {
+int64_t scop::getStripWidth(Draft &draft) {
+  int64_t bytes = 1;
   for (AccessOp access : draft.statement.getAccesses())
-    if (std::optional<Batch> batch = findBatch(draft.model, access)) {
-      int64_t lanes = std::max<int64_t>(
-          draft.target.vectorBits / 8 /
-              getByteSize(access, access.getValue().getType()),
-          1);
-      Interleaver(draft.model, *batch, vectorsPerStrip * lanes).run();
+    bytes = std::max(bytes, getByteSize(access, access.getValue().getType()));
+  return vectorsPerStrip *
+         std::max<int64_t>(draft.target.vectorBits / 8 / bytes, 1);
+}
+
+static LogicalResult interleave(Draft &draft, bool takesColumns) {
+  for (AccessOp access : draft.statement.getAccesses())
+    if (auto batch = findBatch(draft.model, access, takesColumns)) {
+      Interleaver(draft.model, *batch, getStripWidth(draft)).run();
       return success();
     }
   return failure();
+}
+
+LogicalResult scop::interleaveRows(Draft &draft) {
+  return interleave(draft, /*takesColumns=*/false);
+}
+
+LogicalResult scop::interleavePanel(Draft &draft) {
+  return interleave(draft, /*takesColumns=*/true);
 }
