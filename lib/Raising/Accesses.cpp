@@ -73,13 +73,39 @@ bool Arrays::boundRemainder(Symbol data) {
   return true;
 }
 
-bool Arrays::boundIndices(MemoryOp op, const Polynomial &offset) {
+bool Arrays::boundProduct(MemoryOp op, Polynomial &offset) {
+  // In the loops inside, it may be affine, which is better for a written array.
+  if (symbols.isUnknown(offset) ||
+      (getLoopDepth(nest.getBody()) > 2 &&
+       domains.isWritten(raising::findBase(nest, op.getAddress()))))
+    return false;
+  Polynomial fixed = symbols.getInvariantPart(offset);
+  int64_t step = std::max<int64_t>((offset - fixed).getContent(), 1);
+  Polynomial index = (offset - fixed).divideFactors(step);
+  Polynomial min = domains.getExtreme(index, op->getBlock(), false);
+  Polynomial max = domains.getExtreme(index, op->getBlock(), true);
+  // Each becomes one parameter, however many terms it has.
+  auto getBound = [&](const Polynomial &bound) -> Polynomial {
+    if (bound.asConstant())
+      return bound;
+    return symbols.getLeaf(SymbolKind::Parameter, setUp.getExactInteger(bound),
+                           Interval::ofSignedBits(64));
+  };
+  if (!min.isValid() || !max.isValid())
+    return false;
+  Symbol data = symbols.getSubscript(op.getAddress());
+  domains.translator.setBounds(data, getBound(min), getBound(max));
+  offset = fixed + Polynomial(data) * step;
+  return isModellable(offset, op->getBlock());
+}
+
+bool Arrays::boundIndices(MemoryOp op, Polynomial &offset) {
   if (isNeverWritten(nest, op))
     return false;
   for (Symbol leaf : symbols.getLeaves(offset))
     if (symbols[leaf].kind == SymbolKind::Data && !boundRemainder(leaf))
       hoister.boundIndex(leaf, domains.getScope(op->getBlock()).depth);
-  return isModellable(offset, op->getBlock());
+  return isModellable(offset, op->getBlock()) || boundProduct(op, offset);
 }
 
 Polynomial Arrays::getForeignTerms(const Polynomial &offset) {

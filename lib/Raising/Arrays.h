@@ -74,7 +74,9 @@ private:
   LogicalResult findBase(Access &access, Polynomial &offset);
   bool isModellable(const Polynomial &offset, Block *block);
   /// Whether, with bounds on the indices that it reads, `offset` is modellable.
-  bool boundIndices(MemoryOp op, const Polynomial &offset);
+  bool boundIndices(MemoryOp op, Polynomial &offset);
+  /// Replaces a product of counters with data between its extremes.
+  bool boundProduct(MemoryOp op, Polynomial &offset);
   /// Bounds `data` if it is a remainder by an invariant.
   bool boundRemainder(Symbol data);
   /// If `base` is from a Fortran descriptor, for its first dimension.

@@ -47,6 +47,10 @@ public:
   /// All that `values` are when `block` runs.
   isl::set getImage(ArrayRef<Polynomial> values, Block *block);
 
+  /// An invariant bound on a polynomial that rises with all counters, such as
+  /// `i * (i + 1) / 2 + j`; invalid for any other.
+  Polynomial getExtreme(Polynomial value, Block *block, bool isUpper);
+
   /// Proves or checks what a formula used in `block` relies on. Fails if that
   /// cannot be done, or is false for all sizes that matter.
   LogicalResult discharge(const Obligation &obligation, Block *block);
@@ -71,6 +75,8 @@ private:
   bool isOptionalBound(const Obligation &obligation, Block *block);
   LogicalResult dischargeInvariant(const Obligation &obligation);
   LogicalResult dischargeVarying(const Obligation &obligation, Block *block);
+  /// Whether `value` never falls as `counter` grows, wherever `block` runs.
+  bool risesWith(const Polynomial &value, Symbol counter, Block *block);
   LogicalResult checkRange(const Obligation &obligation, Block *block);
 
   Nest &nest;

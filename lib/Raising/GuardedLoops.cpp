@@ -45,16 +45,6 @@ private:
 };
 } // namespace
 
-static unsigned getLoopDepth(Block &block) {
-  unsigned depth = 0;
-  for (Operation &op : block)
-    for (Region &region : op.getRegions())
-      if (!region.empty())
-        depth = std::max(depth,
-                         getLoopDepth(region.front()) + isa<scf::WhileOp>(op));
-  return depth;
-}
-
 static bool storesInLoop(Block &arm) {
   auto visit = [&](LLVM::StoreOp store) {
     return encloses(&arm, store->getParentOfType<scf::WhileOp>()->getBlock())

@@ -87,3 +87,13 @@ bool raising::reaches(Value value, function_ref<bool(OpOperand &)> matches,
     }
   return false;
 }
+
+unsigned raising::getLoopDepth(Block &block) {
+  unsigned depth = 0;
+  for (Operation &op : block)
+    for (Region &region : op.getRegions())
+      if (!region.empty())
+        depth = std::max(depth,
+                         getLoopDepth(region.front()) + isa<scf::WhileOp>(op));
+  return depth;
+}

@@ -40,6 +40,7 @@ private:
 /// Whether `value` may be taken to be anything.
 bool isUndefined(Value value);
 bool containsLoop(Operation *op);
+unsigned getLoopDepth(Block &block);
 /// Whether `inner` is `outer` or lies within it.
 bool encloses(Block *outer, Block *inner);
 /// Whether an op that `matches` uses `value`, directly or through ops that

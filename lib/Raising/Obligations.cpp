@@ -97,8 +97,15 @@ LogicalResult Domains::dischargeVarying(const Obligation &obligation,
         !(translator.isBounded(leaf) &&
           llvm::is_contained(scope.counters, leaf)))
       return failure();
-  if (!translator.canTranslate(value) || !translator.hasParameters(value))
-    return checkRange(obligation, block);
+  if (!translator.canTranslate(value) || !translator.hasParameters(value)) {
+    if (succeeded(checkRange(obligation, block)))
+      return success();
+    return success(llvm::all_of(std::array{false, true}, [&](bool isUpper) {
+      Obligation end = obligation;
+      end.value = getExtreme(value, block, isUpper);
+      return end.value.isValid() && succeeded(dischargeInvariant(end));
+    }));
+  }
 
   bool needsCheck = false;
   double magnitude = translator.getMagnitude(value);
@@ -161,4 +168,47 @@ LogicalResult Domains::checkRange(const Obligation &obligation, Block *block) {
     setUp.requireRange(points.gist_params(setUp.getContext()), weights,
                        obligation.min, obligation.max, obligation.loc);
   return success();
+}
+
+bool Domains::risesWith(const Polynomial &value, Symbol counter, Block *block) {
+  auto hasCounter = [&](const Polynomial &part) {
+    return llvm::is_contained(symbols.getLeaves(part), counter);
+  };
+  auto isNonNegative = [&](const Polynomial &part) {
+    return translator.canTranslate(part) && translator.hasParameters(part) &&
+           getConstantMin(getImage(part, block), 0).value_or(-1) >= 0;
+  };
+  return llvm::all_of(value.getTerms(), [&](const auto &term) {
+    const auto &[monomial, factor] = term;
+    if (!hasCounter({monomial, 1}))
+      return true;
+    if (factor > 0 && monomial.size() == 1 && monomial.front() != counter)
+      return symbols[monomial.front()].kind == SymbolKind::Floor &&
+             risesWith(symbols[monomial.front()].operands.front(), counter,
+                       block);
+    return factor > 0 &&
+           (monomial.size() == 1 || llvm::all_of(monomial, [&](Symbol symbol) {
+              return !symbols[symbol].isFunction() && isNonNegative(symbol);
+            }));
+  });
+}
+
+Polynomial Domains::getExtreme(Polynomial value, Block *block, bool isUpper) {
+  const Scope &scope = getScope(block);
+  // The bounds of a counter lie in its loop's domain, so the signs hold there.
+  for (Symbol counter : llvm::reverse(scope.counters)) {
+    if (!llvm::is_contained(symbols.getLeaves(value), counter))
+      continue;
+    Loop loop(symbols[counter].getLoopBody());
+    if (!translator.isBounded(counter) ||
+        !risesWith(value, counter, loop.getBody()))
+      return Polynomial::invalid();
+    Polynomial count = nest.evaluator.getCount(loop);
+    int64_t direction = count.getFactor({counter});
+    Polynomial end = counter - count * direction;
+    if (isUpper == (direction > 0))
+      end += nest.evaluator.getTripCount(loop).last->value * direction;
+    value = symbols.substitute(value, counter, end);
+  }
+  return symbols.isInvariant(value) ? value : Polynomial::invalid();
 }

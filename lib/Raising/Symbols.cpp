@@ -68,6 +68,14 @@ Symbol Symbols::getRowLength(Value end) {
   return intern(info);
 }
 
+Symbol Symbols::getSubscript(Value address) {
+  // The operand tells it from the address itself.
+  return intern({SymbolKind::Data,
+                 address.getAsOpaquePointer(),
+                 {0},
+                 Interval::ofSignedBits(64)});
+}
+
 Symbol Symbols::getLoopSymbol(SymbolKind kind, Block *body) {
   Interval range = Interval::ofSignedBits(66);
   if (kind == SymbolKind::Count)

@@ -77,6 +77,8 @@ public:
   Symbol getLeaf(SymbolKind kind, Value value, Interval range);
   Symbol getLoad(const Polynomial &address, Type type);
   Symbol getRowLength(Value end);
+  /// Data that stands for some subscript of an access to `address`.
+  Symbol getSubscript(Value address);
   Symbol getLoopSymbol(SymbolKind kind, Block *body);
 
   /// The divisor must be positive.

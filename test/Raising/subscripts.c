@@ -69,6 +69,16 @@ KERNEL void harmonics(int n, double *wave, double *c) {
       c[k] += wave[k * t % n];
 }
 
+// The second call writes the last element of the triangle.
+// CHECK-LABEL: @packed(
+// CHECK: scop.read %{{.*}} at {{.*}}[o0] : 0 <= o0 <= n{{.}} }"
+// RAN: :[[@LINE+2]]: 2 of 3
+KERNEL void packed(int n, double *triangle, double *x, double *c) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j <= i; j++)
+      c[i] += triangle[i * (i + 1) / 2 + j] * x[j] / 99;
+}
+
 int main(int argc, char **argv) {
   int n = 12 + argc, weights[13] = {0, 3, 1, 20, 0, 7, 2, 2, 5, 1, 9, 4, 6};
   double *a = numbers(4 * n * n), *b = numbers(n);
@@ -82,6 +92,9 @@ int main(int argc, char **argv) {
   knapsack(n, n + 4, weights, (void *)a);
   harmonics(n, a, b);
   harmonics(n, a, a + n - 1);
+  packed(n, a, b, a + n * (n + 1) / 2);
+  packed(n, a, b, a + n * (n + 1) / 2 - 1);
+  packed(n, a + n, b, a);
   show(a, 32 * n * n);
   show(b, 8 * n);
 }
