@@ -43,6 +43,8 @@ struct GuardedLoops {
 
 GuardedLoops findGuardedLoops(Nest &nest, bool sinksAll);
 void openGuardedLoops(Nest &nest, const GuardedLoops &found);
+/// Has `checkGuardedLoops` check a loop or a branch.
+void requireModelled(Operation *op);
 /// Refuses the nest unless the opened loops have turned out to be modelled.
 LogicalResult checkGuardedLoops(Nest &nest, Domains &domains);
 

@@ -39,6 +39,9 @@ private:
 
 /// Whether `value` may be taken to be anything.
 bool isUndefined(Value value);
+/// The values that `value` is one of; none if it is no mere choice.
+SmallVector<Value, 2> getAlternatives(Value value);
+
 bool containsLoop(Operation *op);
 unsigned getLoopDepth(Block &block);
 /// Whether `inner` is `outer` or lies within it.

@@ -142,6 +142,8 @@ LogicalResult orderCalls(Nest &nest);
 /// Undoes what LLVM has done to the loads of row pointers.
 void gatherRowLoads(Nest &nest);
 
+/// Removes the tests on data that the loop behind them makes again.
+void dropRepeatedTests(Nest &nest);
 /// Writes out the even and the odd steps of a loop that swaps two pointers.
 void unswapBuffers(Nest &nest);
 

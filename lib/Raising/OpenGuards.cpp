@@ -12,6 +12,10 @@ using namespace mlir::scop::raising;
 /// Marks the loops and branches that must be modelled.
 static constexpr llvm::StringLiteral enteredAttrName = "scop.entered";
 
+void raising::requireModelled(Operation *op) {
+  op->setAttr(enteredAttrName, UnitAttr::get(op->getContext()));
+}
+
 namespace {
 class Opener {
 public:
@@ -70,7 +74,7 @@ void Opener::dropTest(Block &arm) {
                                     getOutcome(part));
   branch.getConditionMutable().set(
       getOutcome({isTaken, &arm == branch.thenBlock()}));
-  branch->setAttr(enteredAttrName, builder.getUnitAttr());
+  requireModelled(branch);
 }
 
 scf::IfOp Opener::wrap(ArrayRef<Operation *> ops, Test test) {
@@ -122,7 +126,7 @@ void Opener::sink(Block &block, Value predicate) {
     } else if (found.skeleton.contains(&op)) {
       endRun();
       if (predicate)
-        op.setAttr(enteredAttrName, builder.getUnitAttr());
+        requireModelled(&op);
       for (Region &region : op.getRegions())
         if (!region.empty())
           sink(region.front(), predicate);
@@ -156,9 +160,9 @@ SmallVector<Value> Opener::liftArm(scf::IfOp branch, bool side,
   if (!found.sinksAll && found.arms.contains(&arm))
     presume(arm, /*isAlways=*/false);
   for (Test part : found.arms.lookup(&arm).affineParts)
-    wrap(llvm::to_vector(llvm::make_pointer_range(arm.without_terminator())),
-         part)
-        ->setAttr(enteredAttrName, builder.getUnitAttr());
+    requireModelled(wrap(
+        llvm::to_vector(llvm::make_pointer_range(arm.without_terminator())),
+        part));
   branch->getBlock()->getOperations().splice(branch->getIterator(),
                                              arm.getOperations(), arm.begin(),
                                              std::prev(arm.end()));

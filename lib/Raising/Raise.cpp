@@ -170,8 +170,10 @@ LogicalResult Raise::model(Nest &nest, Reader read, bool opensGuards,
   if (failed(expandMemoryIntrinsics(nest)))
     return failure();
   gatherRowLoads(nest);
-  if (opensGuards)
+  if (opensGuards) {
+    dropRepeatedTests(nest);
     openGuardedLoops(nest, findGuardedLoops(nest, sinkTests));
+  }
   specialize(nest);
 
   if (failed(dropReleases(nest)) || failed(splitFlatLoops(nest)) ||

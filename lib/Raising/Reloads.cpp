@@ -12,38 +12,6 @@ using namespace mlir;
 using namespace mlir::scop;
 using namespace mlir::scop::raising;
 
-/// What a choice takes on one side. Where `x == c` picks `c`, that is `x`.
-static Value getChosen(Value condition, bool side, Value value) {
-  auto test = condition.getDefiningOp<LLVM::ICmpOp>();
-  auto equal = side ? LLVM::ICmpPredicate::eq : LLVM::ICmpPredicate::ne;
-  return test && test.getPredicate() == equal && test.getRhs() == value &&
-                 value.getDefiningOp<LLVM::ConstantOp>()
-             ? test.getLhs()
-             : value;
-}
-
-/// The values that `value` is one of; none if it is no mere choice.
-static SmallVector<Value, 2> getAlternatives(Value value) {
-  if (auto argument = dyn_cast<BlockArgument>(value)) {
-    Loop loop(argument.getOwner());
-    return {loop.getInitial(argument), loop.getNext(argument)};
-  }
-  Operation *op = value.getDefiningOp();
-  unsigned index = cast<OpResult>(value).getResultNumber();
-  if (auto loop = dyn_cast<scf::WhileOp>(op))
-    return {Loop(loop).getForwarded()[index]};
-  auto choose = [&](Value ifTrue, Value ifFalse) -> SmallVector<Value, 2> {
-    return {getChosen(op->getOperand(0), true, ifTrue),
-            getChosen(op->getOperand(0), false, ifFalse)};
-  };
-  if (auto branch = dyn_cast<scf::IfOp>(op))
-    return choose(branch.thenYield().getOperand(index),
-                  branch.elseYield().getOperand(index));
-  if (isa<LLVM::SelectOp, arith::SelectOp>(op))
-    return choose(op->getOperand(1), op->getOperand(2));
-  return {};
-}
-
 /// Where only `size == 0` is asked, LLVM puts 1 for a size known not to be 0.
 static bool standsForNonZero(Value value, BlockArgument argument) {
   auto isZeroTest = [](Operation *user) {
