@@ -4,6 +4,7 @@
 #include "ScopDialect/Analysis/Reductions.h"
 #include "ScopDialect/Analysis/ValueFlow.h"
 #include "ScopDialect/Lowering/Passes.h"
+#include "Signature.h"
 
 #include <nanobind/stl/map.h>
 
@@ -28,6 +29,8 @@ static nb::dict describeStorage(StorageOp storage) {
   fields["rank"] = storage.getRank();
   auto array = dyn_cast<ArrayOp>(*storage);
   fields["is_buffer"] = !array;
+  BlockArgument base = array ? python::findArgument(array.getBase()) : nullptr;
+  fields["base"] = base ? nb::cast(base.getArgNumber()) : nb::none();
   nb::list strides;
   if (array)
     for (int64_t stride : array.getStaticStrides())

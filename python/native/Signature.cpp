@@ -26,8 +26,7 @@ static Number toNumber(Type type) {
   return {};
 }
 
-/// The argument that an address is computed from, or null.
-static BlockArgument findArgument(Value address) {
+BlockArgument python::findArgument(Value address) {
   while (Operation *op = address.getDefiningOp()) {
     if (op->getNumOperands() == 0 || !isMemoryEffectFree(op) ||
         op->getNumRegions() != 0)

@@ -36,6 +36,9 @@ struct Signature {
   std::vector<Number> results;
 };
 
+/// The argument that an address is computed from, or null.
+BlockArgument findArgument(Value address);
+
 /// Fails with a diagnostic for a type that Python cannot pass.
 FailureOr<Signature> getSignature(FunctionOpInterface function);
 

@@ -49,6 +49,8 @@ class Array:
     type: str
     rank: int
     is_buffer: bool
+    #: The position of the argument that it lies in, if it is reached from one without a load.
+    base: int | None
     #: In bytes; None where it is known only at run time. Empty for a buffer.
     strides: tuple[int | None, ...]
     #: The elements that the original code may access.

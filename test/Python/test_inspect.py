@@ -12,6 +12,7 @@ def test_parts(product):
     assert product.params == ["n"]
     assert product.location.line == 5
     assert product.arrays["B"].strides == (None, 8)
+    assert product.arrays["B"].base == product.arrays["A"].base + 1
     assert product.scalars == [scop.Scalar("sum", "f64", "phi")]
     assert [statement.name for statement in product.statements] == ["Init", "Add", "Store"]
     assert product.statements["Init"].domain.points(n=2) == [(0, 0), (0, 1), (1, 0), (1, 1)]
