@@ -122,7 +122,8 @@ LogicalResult RegionVerifier::verifyFallback() {
     for (Operation &op : block) {
       if (isa<YieldOp>(op) && op.getOperandTypes() != region.getResultTypes())
         return op.emitOpError("must match the region's result types");
-      if (!isa<YieldOp, RegionOp>(op) && op.getDialect() == region->getDialect())
+      if (!isa<YieldOp, RegionOp>(op) &&
+          op.getDialect() == region->getDialect())
         return op.emitOpError("belongs in the body, not in the 'else' region");
       if (!isa<YieldOp>(op) && op.hasTrait<OpTrait::ReturnLike>())
         return op.emitOpError("cannot leave the 'else' region");

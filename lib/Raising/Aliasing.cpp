@@ -100,7 +100,8 @@ bool raising::derivesPointer(Operation *op) {
   return isa<LLVM::GEPOp, LLVM::IntToPtrOp, arith::IndexCastOp,
              memref::ExtractAlignedPointerAsIndexOp,
              memref::ExtractStridedMetadataOp, memref::SubViewOp,
-             memref::CastOp, memref::ExpandShapeOp, memref::CollapseShapeOp>(op);
+             memref::CastOp, memref::ExpandShapeOp, memref::CollapseShapeOp>(
+      op);
 }
 
 /// Whether no other argument of the function can point into it.

@@ -258,8 +258,8 @@ static SmallVector<Value> divertExit(BranchBuilder &builder, CFGLoop &loop,
 
 /// Moves the loop into the `else` region, and joins `region` to the exits.
 static void enclose(CFGLoop &loop, const LoopBoundary &boundary,
-                      ValueRange initial, RegionOp region,
-                      const DominanceInfo &dominance) {
+                    ValueRange initial, RegionOp region,
+                    const DominanceInfo &dominance) {
   Region &fallback = region.getFallback();
   BranchBuilder builder(region.getLoc(), loop);
   Block *start = builder.createBlock(&fallback);
@@ -310,7 +310,8 @@ RegionOp raising::raiseBlocks(CFGLoop &loop, const LoopBoundary &boundary,
   LoopEntry entry(loop);
   OpBuilder builder(loc.getContext());
   builder.setInsertionPointToEnd(entry.block);
-  RegionOp region = model(builder, loc, boundary.getResultTypes(),
+  RegionOp region =
+      model(builder, loc, boundary.getResultTypes(),
             [&](Nest &nest, OpBuilder &inner) {
               nest.predecessor = loop.getLoopPredecessor();
               return structurize(nest, inner, loop, boundary, entry.initial);

@@ -52,7 +52,8 @@ static Grids getGrids(RegionOp region) {
 static Block *findStart(const Sequence &sequence,
                         const DominanceInfo &dominance) {
   Block *start = sequence.front()->getBlock();
-  auto *above = dominance.getDomTree(start->getParent()).getNode(start)->getIDom();
+  auto *above =
+      dominance.getDomTree(start->getParent()).getNode(start)->getIDom();
   if (!above)
     return nullptr;
   start = above->getBlock();
@@ -109,8 +110,9 @@ static bool canJoin(const Sequence &sequence, const DominanceInfo &dominance,
   return start && isa<BranchOpInterface>(start->getTerminator()) &&
          loops->getLoopFor(start) == loops->getLoopFor(first) &&
          loops->getLoopFor(start) == loops->getLoopFor(last) &&
-         llvm::all_of(findBlocksBetween(start, sequence, dominance),
-                      [&](Block *block) { return llvm::all_of(*block, isAllowed); });
+         llvm::all_of(
+             findBlocksBetween(start, sequence, dominance),
+             [&](Block *block) { return llvm::all_of(*block, isAllowed); });
 }
 
 static SmallVector<Sequence> findSequences(Region &parent) {
@@ -159,13 +161,13 @@ static RegionOp joinOps(const Sequence &sequence, Modeler model) {
     op->moveBefore(ops.front());
 
   OpBuilder builder(ops.front());
-  RegionOp region = model(
-      builder, ops.front()->getLoc(), TypeRange(),
-      [&](Nest &nest, OpBuilder &inner) -> FailureOr<SmallVector<Value>> {
-        if (failed(structurize(nest, inner, ops.getArrayRef())))
-          return failure();
-        return SmallVector<Value>();
-      });
+  RegionOp region =
+      model(builder, ops.front()->getLoc(), TypeRange(),
+            [&](Nest &nest, OpBuilder &inner) -> FailureOr<SmallVector<Value>> {
+              if (failed(structurize(nest, inner, ops.getArrayRef())))
+                return failure();
+              return SmallVector<Value>();
+            });
   if (!region)
     return nullptr;
   builder.createBlock(&region.getFallback());
@@ -182,12 +184,11 @@ static RegionOp joinBlocks(const Sequence &sequence, Modeler model) {
   Block *start = findStart(sequence, dominance);
   if (!start)
     return nullptr;
-  
+
   // Versions of one nest, of which only one runs, make no sequence.
-  if (llvm::count_if(findBlocksBetween(start, sequence.back(), dominance),
-                     [](Block *block) {
-                       return !block->getOps<RegionOp>().empty();
-                     }) < 2)
+  if (llvm::count_if(
+          findBlocksBetween(start, sequence.back(), dominance),
+          [](Block *block) { return !block->getOps<RegionOp>().empty(); }) < 2)
     return nullptr;
   auto blocks = llvm::to_vector(
       llvm::reverse(findBlocksBetween(start, sequence, dominance)));
@@ -219,7 +220,8 @@ void raising::joinSequences(Region &parent, Modeler model) {
   for (const Sequence &sequence : findSequences(parent)) {
     bool isInOneBlock =
         sequence.front()->getBlock() == sequence.back()->getBlock();
-    if (RegionOp region = (isInOneBlock ? joinOps : joinBlocks)(sequence, model))
+    if (RegionOp region =
+            (isInOneBlock ? joinOps : joinBlocks)(sequence, model))
       markLocalArrays(region);
   }
 }

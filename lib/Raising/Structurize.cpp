@@ -366,10 +366,11 @@ FailureOr<SmallVector<Edge>> Structurizer::emitLoop(OpBuilder &builder,
     builder.getBlock()->getOperations().splice(builder.getInsertionPoint(),
                                                body.getOperations());
   else
-    results = Loop::create(builder, loc, initial, body, outcome->front(), results)
-                  .getOp()
-                  .getResults()
-                  .drop_front(initial.size());
+    results =
+        Loop::create(builder, loc, initial, body, outcome->front(), results)
+            .getOp()
+            .getResults()
+            .drop_front(initial.size());
   shell.erase();
   SmallVector<Edge> exits;
   for (auto [index, exit] : llvm::enumerate(boundary.exits)) {

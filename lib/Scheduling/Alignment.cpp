@@ -209,3 +209,49 @@ LogicalResult scop::alignWindows(Draft &draft) {
       }
   return failure(!changed || failed(adoptCounters(model)));
 }
+
+/// Whether the subscripts under `loop` that move with it move as much with the
+/// loop at `outer`, and its end stays in place meanwhile.
+static bool countsFrom(Model &model, ScheduleNode &loop, unsigned depth,
+                       unsigned outer) {
+  for (ScheduleNode *leaf : loop.getLeaves()) {
+    isl::map counters = model.getCounters(leaf->statement);
+    SmallVector<Bound> bounds = getBounds(counters, depth);
+    if (llvm::any_of(bounds, [&](const Bound &bound) {
+          return bound.factors[outer] !=
+                 std::min<int64_t>(bound.factors.back(), 0);
+        }))
+      return false;
+    for (AccessOp access : leaf->statement.getAccesses()) {
+      isl::multi_aff subscripts =
+          findSingleFunction(model.getRelation(access).apply_domain(counters));
+      for (unsigned row : llvm::seq(countOf(subscripts.size())))
+        if (auto factors = getFactors(subscripts.at(row));
+            factors && (*factors)[depth] != 0 &&
+            (*factors)[depth] != (*factors)[outer])
+          return false;
+    }
+  }
+  return true;
+}
+
+LogicalResult scop::alignSections(Draft &draft) {
+  Model &model = draft.model;
+  bool changed = false;
+  auto visit = [&](auto &visit, ScheduleNode &parent, unsigned depth) -> void {
+    for (ScheduleNode &loop : parent.children) {
+      if (loop.getLeaves().empty() || loop.isLeaf())
+        continue;
+      StmtOp statement = loop.getLeaves().front()->statement;
+      for (unsigned outer : llvm::seq(depth))
+        if (countsFrom(model, loop, depth, outer)) {
+          primitives::skew(model, {statement, depth}, {statement, outer}, 1);
+          changed = true;
+        }
+      visit(visit, loop, depth + 1);
+    }
+  };
+  ScheduleNode root = model.getSchedule();
+  visit(visit, root, 0);
+  return failure(!changed || failed(adoptCounters(model)));
+}

@@ -104,7 +104,7 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
   for (auto [dim, copies] : tile.copies)
     tileDims |= dimBit(dim);
   double shared = 0;
-  
+
   for (auto [index, task] : llvm::enumerate(work.tasks)) {
     bool isVector = task.dims & dimBit(tile.vectorDim);
     double width = getWidth(task.dims, task.bits);

@@ -28,6 +28,10 @@ LogicalResult contractTemporaries(Draft &draft);
 /// Removes loops over blocks that the author chose by hand.
 LogicalResult removeStrips(Draft &draft);
 
+/// Lets each loop over a section `a(k + 1 : n)` count as the subscript does,
+/// and not from the section's start.
+LogicalResult alignSections(Draft &draft);
+
 /// Where a subscript of the output is the sum of two counters, makes that sum a
 /// loop. A scatter becomes a gather, and diagonals become columns.
 LogicalResult alignOutputs(Draft &draft);

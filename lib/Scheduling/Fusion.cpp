@@ -39,10 +39,9 @@ static Lags findLags(Model &model, const ScheduleNode &root) {
       if (isl::multi_aff counters = getCounterFunction(model, statement);
           countOf(counters.size()) != 0)
         loops.push_back(Loop::get(0, counters.at(0)));
-    lags[to].emplace_back(from,
-                          loops.size() == 2
-                              ? getLag(loops, 0, 1, dependence.instances, 0)
-                              : std::nullopt);
+    lags[to].emplace_back(
+        from, loops.size() == 2 ? getLag(loops, 0, 1, dependence.instances, 0)
+                                : std::nullopt);
   }
   return lags;
 }

@@ -18,8 +18,8 @@ LogicalResult requireExtent(Model &model, const isl::set &points, unsigned dim,
 
 /// Makes the region run its original code unless the instances of `heaviest` in
 /// `domain` have long rows, and outgrow the second cache.
-void requireLargeGrid(Model &model, const isl::set &domain, const Item &heaviest,
-                      const Target &target);
+void requireLargeGrid(Model &model, const isl::set &domain,
+                      const Item &heaviest, const Target &target);
 
 /// Makes the region run its original code where `best` would not beat it.
 /// `domain` holds the instances of `heaviest`, in the source's dimensions.

@@ -1,9 +1,11 @@
 #include "Outline.h"
 
+#include "ScopDialect/Analysis/Model.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Function.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace mlir::scop;
@@ -11,6 +13,8 @@ using namespace mlir::scop::plugin;
 
 /// Marks the op that stands for the original code.
 static constexpr llvm::StringLiteral declinedAttrName = "declined";
+/// Below this, a loop never gets as far as its unrolled or vector part.
+static constexpr int64_t tinyLimit = 8;
 
 /// The loop that the `else` region holds.
 static llvm::Loop *findLoop(RegionOp region, const Imported &imported,
@@ -75,7 +79,8 @@ static Blocks findBlocks(const Outlined &nest) {
   auto isInside = [&](const llvm::Use &use) {
     auto *user = cast<llvm::Instruction>(use.getUser());
     auto *phi = dyn_cast<llvm::PHINode>(user);
-    return blocks.contains(phi ? phi->getIncomingBlock(use) : user->getParent());
+    return blocks.contains(phi ? phi->getIncomingBlock(use)
+                               : user->getParent());
   };
   for (llvm::BasicBlock *block : blocks) {
     for (llvm::BasicBlock *source : llvm::predecessors(block))
@@ -224,21 +229,81 @@ static void dropIdleConditions(RegionOp gate) {
   }
 }
 
-static void buildGate(Outlined &nest, RegionOp region,
-                      const Captures &captures) {
+/// A function that runs the region's test as far as `threshold`. Returns its
+/// copy of that op.
+static RequireVolumeOp buildGate(Outlined &nest, RequireVolumeOp threshold,
+                                 const Captures &captures, StringRef suffix) {
+  FunctionBuilder builder(threshold.getParentOp(), captures, suffix,
+                          IntegerType::get(threshold.getContext(), 1));
+  LLVM::ReturnOp::create(
+      builder, builder.copyRegion(std::next(threshold->getIterator())));
+  RegionOp gate = *builder.function.getOps<RegionOp>().begin();
+  dropIdleConditions(gate);
+  nest.functions.push_back(builder.function);
+  return cast<RequireVolumeOp>(gate.getBody().back().getPrevNode());
+}
+
+/// Whether no loop is long while each of `sizes` is below `tinyLimit`.
+static bool staysShort(Model &model, ArrayRef<std::string> sizes) {
+  isl::set tiny = model.getContext();
+  for (const std::string &size : sizes)
+    tiny = tiny.intersect(model.getIsl().parseSet(
+        llvm::formatv("[{0}] -> {{ : 0 <= {0} < {1} }", size, tinyLimit)
+            .str()));
+  for (StmtOp statement : model.getRegion().getStatements()) {
+    isl::set domain = model.getDomain(statement).intersect_params(tiny);
+    if (domain.is_empty().is_true())
+      continue;
+    for (unsigned dim : llvm::seq(getRank(domain))) {
+      std::optional<int64_t> least = getConstantMin(domain, dim),
+                             most = getConstantMax(domain, dim);
+      if (!least || !most || *most - *least >= 2 * tinyLimit)
+        return false;
+    }
+  }
+  return !model.hasFailed();
+}
+
+/// Replaces the threshold with a test that each of `sizes` is that small.
+static void testForTinySizes(RequireVolumeOp threshold,
+                             ArrayRef<std::string> sizes) {
+  ImplicitLocOpBuilder builder(threshold.getLoc(), threshold);
+  Type i64 = builder.getI64Type();
+  Value bits = LLVM::ConstantOp::create(builder, i64, int64_t(0));
+  for (ParamOp param : threshold->getBlock()->getOps<ParamOp>()) {
+    Value size = param.getValue();
+    if (!llvm::is_contained(sizes, param.getName()))
+      continue;
+    if (size.getType() != i64)
+      size = LLVM::ZExtOp::create(builder, i64, size);
+    bits = LLVM::OrOp::create(builder, bits, size);
+  }
+  RequireOp::create(
+      builder,
+      LLVM::ICmpOp::create(builder, LLVM::ICmpPredicate::ult, bits,
+                           LLVM::ConstantOp::create(builder, i64, tinyLimit)));
+  threshold.erase();
+}
+
+static void buildGates(Outlined &nest, RegionOp region,
+                       const Captures &captures) {
   auto thresholds = region.getBody().getOps<RequireVolumeOp>();
   if (thresholds.empty())
     return;
-  FunctionBuilder builder(region, captures, ".scop.gate",
-                          IntegerType::get(region.getContext(), 1));
-  Block::iterator last =
-      (*llvm::max_element(thresholds, [](RequireVolumeOp a, RequireVolumeOp b) {
+  RequireVolumeOp highest =
+      *llvm::max_element(thresholds, [](RequireVolumeOp a, RequireVolumeOp b) {
         return a.getMin() < b.getMin();
-      }))->getIterator();
-  LLVM::ReturnOp::create(builder, builder.copyRegion(std::next(last)));
-  dropIdleConditions(*builder.function.getOps<RegionOp>().begin());
-  nest.functions.push_back(builder.function);
-  nest.gateName = builder.function.getName();
+      });
+  buildGate(nest, highest, captures, ".scop.gate");
+  nest.gateName = nest.functions.back().getName();
+  // The nests of a sequence are tiny together.
+  Model model(region);
+  SmallVector<std::string> sizes =
+      getParamNames(model.parse(highest.getPoints()));
+  if (region->getParentOfType<RegionOp>() || !staysShort(model, sizes))
+    return;
+  testForTinySizes(buildGate(nest, highest, captures, ".scop.tiny"), sizes);
+  nest.tinyName = nest.functions.back().getName();
 }
 
 FailureOr<Outlined> plugin::outline(RegionOp region, const Imported &imported,
@@ -252,13 +317,18 @@ FailureOr<Outlined> plugin::outline(RegionOp region, const Imported &imported,
       !llvm::all_of(region->getUsers(),
                     [&](Operation *user) { return user == branch; }))
     return emitError(region.getLoc(), "the nest has no single way in and out");
-  for (llvm::BasicBlock *block : blocks)
+  nest.blocks = blocks.takeVector();
+  for (llvm::BasicBlock *block : nest.blocks)
+    if (llvm::Loop *loop = loops.getLoopFor(block);
+        loop && loop->isLoopLatch(block))
+      nest.latches.push_back(block);
+  for (llvm::BasicBlock *block : nest.blocks)
     for (llvm::Instruction &instruction : *block)
       if (instruction.isLifetimeStartOrEnd())
         if (auto *local = dyn_cast<llvm::AllocaInst>(instruction.getOperand(0)))
           nest.scopedVariables.push_back(local);
-  nest.location = loops.isLoopHeader(blocks[0])
-                      ? loops.getLoopFor(blocks[0])->getStartLoc()
+  nest.location = loops.isLoopHeader(nest.blocks[0])
+                      ? loops.getLoopFor(nest.blocks[0])->getStartLoc()
                       : nest.entry->getDebugLoc();
   // Calls need a location in a function that has any.
   llvm::DISubprogram *scope = nest.entry->getFunction()->getSubprogram();
@@ -285,7 +355,7 @@ FailureOr<Outlined> plugin::outline(RegionOp region, const Imported &imported,
 
   buildFast(nest, region, captures, branch->getOperands());
   if (wantsGate)
-    buildGate(nest, region, captures);
+    buildGates(nest, region, captures);
   return nest;
 }
 

@@ -14,7 +14,7 @@ struct Outlined {
   llvm::Instruction *entry = nullptr;
   SmallVector<llvm::BasicBlock *, 0> exits;
   llvm::DebugLoc location;
-  /// What both functions take.
+  /// What all the functions take.
   SmallVector<llvm::Value *> arguments;
   /// Variables whose lifetime starts or ends in the original nest.
   SmallVector<llvm::Value *> scopedVariables;
@@ -26,7 +26,12 @@ struct Outlined {
   /// Returns whether the test passes as far as its size threshold. The name is
   /// empty if there is no threshold.
   std::string gateName;
-  SmallVector<LLVM::LLVMFuncOp, 2> functions;
+  /// Likewise; returns whether all sizes are so small that unrolling and
+  /// vectors would only cost time.
+  std::string tinyName;
+  /// Of the original code.
+  SmallVector<llvm::BasicBlock *, 0> blocks, latches;
+  SmallVector<LLVM::LLVMFuncOp, 3> functions;
 
   /// After lowering: erases the functions if the region was given up.
   bool eraseIfRestored();
