@@ -165,6 +165,10 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
       } else if (target.hasMasks && gap > 1 && gap <= maxShuffledStride) {
         transfers += count * width * gap * 2;
         demand.slots += count * width * gap;
+      } else if (walk.irregularDims & dimBit(tile.vectorDim)) {
+        // Each lane's address has to be taken out of a vector.
+        transfers += count * tile.lanes;
+        demand.slots += count * tile.lanes * 3;
       } else if (tile.lanes >= transposedColumns && walk.isStreamed(innerDim)) {
         // Past a few dozen rows at once, addresses spill and prefetchers give
         // up.

@@ -183,7 +183,9 @@ LogicalResult Expander::run() {
   bool hasArray = llvm::any_of(scratches, [](const Scratch &scratch) {
     return !isa<ScalarOp>(scratch.storage);
   });
-  if (!isUsed || scratches.empty() ||
+  // What a pivot works out once ties its own statements together.
+  bool tiesPivot = !hasArray && model.getCommonDepth(statement, statement) > 2;
+  if (!(isUsed || tiesPivot) || scratches.empty() ||
       (hasArray && llvm::any_of(dependences, remains)) || model.hasFailed())
     return failure();
 

@@ -179,9 +179,11 @@ void scop::addThresholds(Model &model, const isl::set &domain,
         need(dimBit(step.loop.dim),
              std::max(minTileTrips, mark.lanes * edgeCost / speedUp));
     }
-    // Such a loop takes as many masked trips as the tile is wide.
+    // Such a loop takes as many masked trips as the tile is wide. Blocks and
+    // fronts have already asked for what theirs need.
     for (auto [step, mark] : llvm::zip(leaf.item->steps, marks))
-      if (mark.lanes > 1 && isRagged(leaf.item->domain, step.loop.dim, inTile))
+      if (mark.lanes > 1 && best.minExtent == 0 &&
+          isRagged(leaf.item->domain, step.loop.dim, inTile))
         need(dimBit(step.loop.dim),
              mark.lanes * mark.copies * std::max(raggedCost / speedUp, 1.0));
     double reuse = std::clamp(packingCost / speedUp, minTileTrips, maxReuse);

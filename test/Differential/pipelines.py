@@ -8,7 +8,7 @@ import shlex
 from pathlib import Path
 
 # Each is compared with the reference. The faults are planted to show that the comparison works.
-MODES = ("optimize", "default", "plugin", "single", "order", "steps")
+MODES = ("optimize", "default", "plugin", "gated", "single", "order", "steps")
 FAULTS = ("fault-aliasing", "fault-dependence")
 
 _PASSES = ("simplify", "forward", "delicm", "split", "expand", "contract", "schedule")
@@ -26,9 +26,9 @@ _X86_TARGETS = (("native", 0), ("native", 0), ("x86-64-v3", 256), ("x86-64", 128
 _RANDOM_STEPS = Path(__file__).resolve().parent / "random_steps.py"
 
 
-def plugin_flags(build_dir: Path) -> str:
+def plugin_flags(build_dir: Path, *, forces: bool = True) -> str:
     plugin = shlex.quote(f"-fpass-plugin={build_dir / 'lib' / 'ScopLLVMPlugin.so'}")
-    return f"{plugin} -mllvm -scop-force -mllvm -scop-report"
+    return f"{plugin} -mllvm -scop-force -mllvm -scop-report" if forces else plugin
 
 
 class Pipelines:
@@ -58,7 +58,7 @@ class Pipelines:
         self._passes = rng.choices(_PASSES, k=rng.randint(2, 6))
 
     def has(self, mode: str) -> bool:
-        return self._language == "c" or mode not in ("plugin", *FAULTS)
+        return self._language == "c" or mode not in ("plugin", "gated", *FAULTS)
 
     def reference(self) -> str:
         if self._language == "c":
@@ -68,9 +68,9 @@ class Pipelines:
     def tested(self, mode: str) -> str:
         if mode in FAULTS:
             return f"sed {shlex.quote(_FAULT_EDITS[mode])} | {self._clang} -O3 {_LINK} -x c -"
-        if mode == "plugin":
+        if mode in ("plugin", "gated"):
             options = "".join(f" -mllvm -scop-{option}" for option in self._options)
-            flags = f"{plugin_flags(self._build_dir)}{options} -fopenmp"
+            flags = f"{plugin_flags(self._build_dir, forces=mode == 'plugin')}{options} -fopenmp"
             return f"{self._clang} -O3 {flags} {_LINK} -x c -"
         stages = []
         if self._language == "c":
