@@ -129,8 +129,14 @@ LogicalResult Wavefront::skew() {
     if (failed(applyShifts(columns, lags)))
       continue;
     skewed = problem.items;
-    for (auto [item, column] : llvm::zip(skewed, columns))
-      item.loops = {item.loops.front(), column};
+    for (auto [item, column] : llvm::zip(skewed, columns)) {
+      Loop outer = item.loops.front();
+      item.loops = {outer, column};
+      // The rows of a front share nothing that changes along a row.
+      item.work = &problem.setting->workloads.emplace_back(
+          item.work->skew(outer.dim, column.dim,
+                          outer.descends == column.descends ? lag : -lag));
+    }
     return success();
   }
   return failure();
@@ -253,8 +259,7 @@ Sequence Wavefront::vectorizeRows() {
     if (!item.work->isVectorizable)
       return {};
     auto [outer, inner] = std::pair(item.loops.front(), item.loops.back());
-    item.work = &problem.setting->workloads.emplace_back(item.work->skew(
-        outer.dim, inner.dim, outer.descends == inner.descends ? lag : -lag));
+
     bits = std::max(bits, item.work->bits);
     latency += inner.dim >= 0 ? item.work->getLatency() : 0;
     for (const Walk &walk : item.work->walks) {
@@ -272,8 +277,8 @@ Sequence Wavefront::vectorizeRows() {
   }
   // Each front waits for the one before.
   Workload &leading =
-      problem.setting
-          ->workloads[problem.setting->workloads.size() - items.size() + lead];
+      problem.setting->workloads.emplace_back(*items[lead].work);
+  items[lead].work = &leading;
   leading.recurrences = {
       {dimBit(items[lead].loops.back().dim), latency + frontCycles}};
 
