@@ -232,12 +232,19 @@ void ProgramBuilder::findBatches(const Node &node, bool isInVector) {
     findBatches(child, isInVector || node.marks.lanes > 1);
   if (!isInVector || node.kind != Node::Kind::Loop || node.marks.any())
     return;
+  // The answer is the same for all of the loop's accesses to one storage.
+  DenseMap<Value, bool> answers;
   for (const Node &call : node.getCalls())
-    for (AccessOp access : StmtOp(call.statement).getAccesses())
-      if (!isa<ScalarOp>(access.getStorage()) &&
-          model.getCommonDepth(call.statement, call.statement) ==
+    for (AccessOp access : StmtOp(call.statement).getAccesses()) {
+      if (isa<ScalarOp>(access.getStorage()) ||
+          model.getCommonDepth(call.statement, call.statement) !=
               node.depth + 1)
-        program.subscripts[access].mayBeBatched = mayBeBatched(model, access);
+        continue;
+      auto [answer, isNew] = answers.try_emplace(access.getHandle());
+      if (isNew)
+        answer->second = mayBeBatched(model, access);
+      program.subscripts[access].mayBeBatched = answer->second;
+    }
 }
 
 Subscripts ProgramBuilder::getSubscripts(AccessOp access) {

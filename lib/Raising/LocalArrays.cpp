@@ -10,8 +10,18 @@ using namespace mlir;
 using namespace mlir::scop;
 using namespace mlir::scop::raising;
 
-/// The allocations that `base` may point into; none if it may point elsewhere.
-static SmallVector<Value> findAllocations(Value base) {
+/// Whether control can come back to `block` without passing `barrier`.
+static bool repeats(Block *block, Block *barrier) {
+  SmallPtrSet<Block *, 16> avoided;
+  if (barrier)
+    avoided.insert(barrier);
+  return block != barrier && block->isReachable(block, std::move(avoided));
+}
+
+/// The allocations that `base` may point into. There are none if it may point
+/// elsewhere, or into memory that has already served `region`: its original
+/// code may need, at other sizes, what an earlier run should have left there.
+static SmallVector<Value> findAllocations(Value base, RegionOp region) {
   SmallVector<Value> allocations;
   SetVector<Value> seen;
   seen.insert(base);
@@ -19,12 +29,15 @@ static SmallVector<Value> findAllocations(Value base) {
     Value value = seen[i];
     if (auto argument = dyn_cast<BlockArgument>(value)) {
       auto incoming = getControlFlowPredecessors(argument);
-      if (!incoming || argument.getOwner()->isEntryBlock())
+      if (!incoming || argument.getOwner()->isEntryBlock() ||
+          repeats(region->getBlock(), nullptr))
         return {};
       seen.insert_range(*incoming);
     } else if (Operation *op = value.getDefiningOp(); derivesPointer(op)) {
       seen.insert(op->getOperand(0));
-    } else if (isAllocation(op)) {
+    } else if (isAllocation(op) &&
+               op->getParentRegion() == region->getParentRegion() &&
+               !repeats(region->getBlock(), op->getBlock())) {
       allocations.push_back(value);
     } else if (!isa<LLVM::ZeroOp>(op)) {
       return {};
@@ -59,7 +72,8 @@ static Use classify(OpOperand &use) {
 /// `array`, and the model has no other name for it.
 static bool isLocal(ArrayOp array) {
   Region &original = array.getParentOp().getFallback();
-  SetVector<Value> pointers(llvm::from_range, findAllocations(array.getBase()));
+  SetVector<Value> pointers(
+      llvm::from_range, findAllocations(array.getBase(), array.getParentOp()));
   for (size_t i = 0; i < pointers.size(); ++i)
     for (OpOperand &use : Value(pointers[i]).getUses()) {
       Operation *user = use.getOwner();

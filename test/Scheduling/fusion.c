@@ -6,7 +6,7 @@
 //
 // RUN: %{compare} -DSHIFTED | FileCheck %s --check-prefix=FUSED
 // FUSED: remark: loop nest {{.*}}fused;
-// FUSED: {{[1-9]}} of 7 run-time tests passed
+// FUSED: {{[1-9]}} of {{[0-9]+}} run-time tests passed
 //
 // A temporary keeps only a few rows, unless other code or an earlier run of the
 // nests has a part in it.
@@ -14,9 +14,10 @@
 // RUN: %{compare} -DTEMPORARY | FileCheck %s --check-prefix=CONTRACTED
 // RUN: %{compare} -DTEMPORARY -DREAD_LATER | FileCheck %s --check-prefix=FUSED
 // RUN: %{compare} -DTEMPORARY -DESCAPES | FileCheck %s --check-prefix=FUSED
+// RUN: %{compare} -DTEMPORARY -DREUSED | FileCheck %s --check-prefix=FUSED
 // RUN: %{compare} -DTEMPORARY -DBORDER=0 | FileCheck %s --check-prefix=FUSED
 // CONTRACTED: remark: loop nest {{.*}}fused, contracted;
-// CONTRACTED: {{[1-9]}} of 7 run-time tests passed
+// CONTRACTED: {{[1-9]}} of {{[0-9]+}} run-time tests passed
 //
 // A row of the result may need sums of a row, but not a row from the far end.
 //
@@ -42,6 +43,10 @@ void kernel(int n, double a[n][n], double b[n][n], double c[n][n]) {
 #endif
 #ifdef ESCAPES
   escaped = &b[2][2];
+#endif
+#ifdef REUSED
+  int rounds = 2;
+again:
 #endif
 
 #ifdef SUMS
@@ -69,6 +74,11 @@ void kernel(int n, double a[n][n], double b[n][n], double c[n][n]) {
 #endif
 #endif
 
+#ifdef REUSED
+  escaped = 0;
+  if (--rounds + (escaped != 0))
+    goto again;
+#endif
 #ifdef READ_LATER
   c[0][0] = b[2][2];
 #endif

@@ -3,21 +3,13 @@
 #ifndef SCOP_PLUGIN_OUTLINE_H
 #define SCOP_PLUGIN_OUTLINE_H
 
-#include "Import.h"
-#include "ScopDialect/IR/Scop.h"
-#include "llvm/Analysis/LoopInfo.h"
+#include "Locate.h"
 
 namespace mlir::scop::plugin {
 
-struct Outlined {
-  /// The branch into the original nest, and the blocks after it.
-  llvm::Instruction *entry = nullptr;
-  SmallVector<llvm::BasicBlock *, 0> exits;
-  llvm::DebugLoc location;
+struct Outlined : Place {
   /// What all the functions take.
   SmallVector<llvm::Value *> arguments;
-  /// Variables whose lifetime starts or ends in the original nest.
-  SmallVector<llvm::Value *> scopedVariables;
 
   /// Returns a struct: whether the test passed and the new loops ran, and if
   /// so the position of the exit to take, if there are several, and a value for
@@ -29,8 +21,6 @@ struct Outlined {
   /// Likewise; returns whether all sizes are so small that unrolling and
   /// vectors would only cost time.
   std::string tinyName;
-  /// Of the original code.
-  SmallVector<llvm::BasicBlock *, 0> blocks, latches;
   SmallVector<LLVM::LLVMFuncOp, 3> functions;
 
   /// After lowering: erases the functions if the region was given up.

@@ -76,8 +76,7 @@ struct Demand {
 /// Only the accesses in `among` count as reading or overwriting the element.
 Demand findDemand(Model &model, AccessOp write, ArrayRef<AccessOp> among);
 
-/// Marks an array that no code outside its region reads. The region itself may,
-/// when it next runs.
+/// Marks an array that nothing reads once its region has ended.
 inline constexpr llvm::StringLiteral localAttrName = "scop.local";
 
 /// Whether what `storage` holds at the end of the region is seen after it.
