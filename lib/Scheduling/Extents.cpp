@@ -69,6 +69,14 @@ static Dims getWindowDims(const Workload &work) {
   return windows;
 }
 
+/// Whether nothing but the outer loops bounds `dim`, as in a triangle.
+static bool growsFreely(const Item &item, unsigned dim) {
+  isl::set inner = item.domain.project_out(isl::dim::set, dim + 1,
+                                           getRank(item.domain) - dim - 1);
+  isl::set outer = inner.eliminate(isl::dim::set, dim, 1);
+  return getParamNames(inner.gist(outer)).empty();
+}
+
 void scop::guessExtents(Problem &problem) {
   for (Item &item : problem.items)
     item.extents = getKnownExtents(item);
@@ -83,7 +91,7 @@ void scop::guessExtents(Problem &problem) {
                       }))
         windows |= getWindowDims(*other.work);
     for (auto [dim, extent] : llvm::enumerate(item.extents))
-      if (extent == 0 && (windows & dimBit(dim)))
+      if (extent == 0 && (windows & dimBit(dim)) && !growsFreely(item, dim))
         extent = llvm::popcount(windows) > 1 ? 7 : 48;
   }
   unsigned depth = 0;

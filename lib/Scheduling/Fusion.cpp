@@ -124,7 +124,7 @@ LogicalResult scop::fuseNests(Draft &draft) {
 /// Whether the region writes each element of `array` before it reads it.
 static bool isScratch(Model &model, ArrayOp array) {
   return llvm::all_of(getAccesses(model, array), [&](AccessOp access) {
-    return access.isCertain() && !access.getAddress() &&
+    return (access.isCertain() || !access.isWrite()) && !access.getAddress() &&
            access.getValue().getType() == array.getElementType() &&
            (access.isWrite() ||
             findSources(model, access).unmatched.is_empty().is_true());

@@ -13,6 +13,7 @@ struct Accumulator {
   SmallVector<AccessOp> accesses;
   /// { [outer counters] -> A[a] }
   isl::map element;
+  bool isUpdated = false;
 };
 
 /// A scope is the body of the innermost marked loop, or a single loop in it.
@@ -23,7 +24,8 @@ public:
   void visit(ScheduleNode &parent, unsigned depth);
 
 private:
-  void promoteIn(std::vector<ScheduleNode> &scope, unsigned depth);
+  void promoteIn(std::vector<ScheduleNode> &scope, unsigned depth,
+                 bool onlyReads = false);
   std::optional<Accumulator> find(AccessOp seed, ArrayRef<AccessOp> all,
                                   unsigned depth);
   void promote(const Accumulator &accumulator, std::vector<ScheduleNode> &scope,
@@ -81,7 +83,7 @@ std::optional<Accumulator> Promoter::find(AccessOp seed, ArrayRef<AccessOp> all,
       others.emplace_back(access, touched);
     }
   }
-  bool isUpdated = llvm::any_of(
+  bool isUpdated = accumulator.isUpdated = llvm::any_of(
       accumulator.accesses, [](AccessOp access) { return access.isWrite(); });
   if (!llvm::is_contained(accumulator.accesses, seed) ||
       !llvm::all_of(others, [&](std::pair<AccessOp, isl::map> &other) {
@@ -149,7 +151,8 @@ void Promoter::promote(const Accumulator &accumulator,
   addCopy(mayStores.subtract(stores), false, true);
 }
 
-void Promoter::promoteIn(std::vector<ScheduleNode> &scope, unsigned depth) {
+void Promoter::promoteIn(std::vector<ScheduleNode> &scope, unsigned depth,
+                         bool onlyReads) {
   SmallVector<AccessOp> accesses;
   for (ScheduleNode &node : scope)
     for (ScheduleNode *leaf : node.getLeaves()) {
@@ -164,7 +167,8 @@ void Promoter::promoteIn(std::vector<ScheduleNode> &scope, unsigned depth) {
     });
     if (!isWritten || !isRepeated || isa<ScalarOp>(access.getStorage()))
       continue;
-    if (std::optional<Accumulator> accumulator = find(access, accesses, depth))
+    if (std::optional<Accumulator> accumulator = find(access, accesses, depth);
+        accumulator && !(onlyReads && accumulator->isUpdated))
       promote(*accumulator, scope, depth);
   }
 }
@@ -177,8 +181,12 @@ void Promoter::visit(ScheduleNode &parent, unsigned depth) {
   std::vector<ScheduleNode> children;
   for (ScheduleNode &child : parent.children) {
     std::vector<ScheduleNode> scope = {std::move(child)};
-    if (!scope[0].isLeaf() && !scope[0].hasMarks())
-      promoteIn(scope, depth);
+    // The lanes of an innermost vector loop can share only what they read.
+    bool isVector =
+        scope[0].marks.lanes > 1 && !scope[0].marks.parallel &&
+        llvm::all_of(scope[0].children, std::mem_fn(&ScheduleNode::isLeaf));
+    if (!scope[0].isLeaf() && (isVector || !scope[0].hasMarks()))
+      promoteIn(scope, depth, isVector);
     for (ScheduleNode &node : scope) {
       if (!node.isLeaf())
         visit(node, depth + 1);
