@@ -3,7 +3,6 @@
 
 #include "Delinearize.h"
 
-#include <isl/constraint.h>
 #include <numeric>
 
 using namespace mlir;
@@ -127,39 +126,6 @@ raising::divideByStrides(Symbols &symbols,
     llvm::copy(bestRest, offsets.begin());
   }
   return dimensions;
-}
-
-/// The functions that are zero or positive in `set`.
-static SmallVector<isl::aff> getConstraints(const isl::basic_set &set) {
-  SmallVector<isl::aff> functions;
-  isl_basic_set_foreach_constraint(
-      set.get(),
-      [](isl_constraint *constraint, void *found) {
-        static_cast<SmallVector<isl::aff> *>(found)->push_back(
-            isl::manage(isl_constraint_get_aff(constraint)));
-        isl_constraint_free(constraint);
-        return isl_stat_ok;
-      },
-      &functions);
-  return functions;
-}
-
-isl::set raising::dropStrides(const isl::set &set) {
-  if (!set.involves_locals().is_true())
-    return set;
-  isl::set all = isl::set::empty(set.get_space());
-  set.foreach_basic_set([&](const isl::basic_set &exact) {
-    isl::basic_set loose = isl::manage(isl_basic_set_remove_divs(exact.copy()));
-    isl::set tight = loose;
-    for (const isl::aff &distance : getConstraints(loose))
-      if (isl::val gap = isl::set(exact).min_val(distance);
-          gap.is_int().is_true() && gap.is_pos().is_true())
-        tight = tight.intersect(isl::manage(isl_pw_aff_nonneg_set(
-            isl::pw_aff(distance.add_constant(gap.neg())).release())));
-    all = all.unite(tight);
-    return isl::stat::ok();
-  });
-  return all;
 }
 
 namespace {

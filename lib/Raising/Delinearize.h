@@ -37,9 +37,6 @@ struct Shape {
   bool hasRivalDimensions() const;
 };
 
-/// A superset without divisions, whose faces touch the points of `set`.
-isl::set dropStrides(const isl::set &set);
-
 /// With `wraps`, no column is taken to stay within its row.
 Shape findShape(Symbols &symbols, Domains &domains,
                 ArrayRef<Footprint> footprints, bool isWritten, bool wraps);

@@ -24,6 +24,9 @@ struct Scope {
   unsigned depth = 0;
 };
 
+/// A superset without divisions, whose faces touch the points of `set`.
+isl::set dropStrides(const isl::set &set);
+
 class Domains {
 public:
   Domains(Nest &nest, Model &model, SetUp &setUp)

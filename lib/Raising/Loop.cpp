@@ -3,6 +3,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
@@ -127,4 +128,16 @@ SmallVector<Value, 2> raising::getAlternatives(Value value) {
   if (isa<LLVM::SelectOp, arith::SelectOp>(op))
     return choose(op->getOperand(1), op->getOperand(2));
   return {};
+}
+
+bool raising::standsForNonZero(Value value, BlockArgument argument) {
+  auto isZeroTest = [](Operation *user) {
+    auto test = dyn_cast<LLVM::ICmpOp>(user);
+    return test && matchPattern(test.getRhs(), m_Zero()) &&
+           llvm::is_contained(
+               {LLVM::ICmpPredicate::eq, LLVM::ICmpPredicate::ne},
+               test.getPredicate());
+  };
+  return matchPattern(value, m_One()) &&
+         llvm::all_of(argument.getUsers(), isZeroTest);
 }

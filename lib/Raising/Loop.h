@@ -41,6 +41,8 @@ private:
 bool isUndefined(Value value);
 /// The values that `value` is one of; none if it is no mere choice.
 SmallVector<Value, 2> getAlternatives(Value value);
+/// Where only `argument == 0` is asked, LLVM puts 1 for a value that is not 0.
+bool standsForNonZero(Value value, BlockArgument argument);
 
 bool containsLoop(Operation *op);
 unsigned getLoopDepth(Block &block);

@@ -12,19 +12,6 @@ using namespace mlir;
 using namespace mlir::scop;
 using namespace mlir::scop::raising;
 
-/// Where only `size == 0` is asked, LLVM puts 1 for a size known not to be 0.
-static bool standsForNonZero(Value value, BlockArgument argument) {
-  auto isZeroTest = [](Operation *user) {
-    auto test = dyn_cast<LLVM::ICmpOp>(user);
-    return test && matchPattern(test.getRhs(), m_Zero()) &&
-           llvm::is_contained(
-               {LLVM::ICmpPredicate::eq, LLVM::ICmpPredicate::ne},
-               test.getPredicate());
-  };
-  return matchPattern(value, m_One()) &&
-         llvm::all_of(argument.getUsers(), isZeroTest);
-}
-
 /// LLVM carries a size or a base pointer that a store might change from one
 /// load of it to the next.
 std::optional<Formula> Evaluator::findReloaded(BlockArgument argument) {

@@ -2,6 +2,7 @@
 // front of the loop, to skip it. That would hide the loop, and so goes again.
 
 #include "GuardedLoops.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/OperationSupport.h"
 
 using namespace mlir;
@@ -96,11 +97,29 @@ bool DryRun::isIdle(Region &region) {
   });
 }
 
+/// Behind `x != 0`, a loop that would start with `x` may have been given 1.
+static void restoreStarts(scf::IfOp guard) {
+  auto test = guard.getCondition().getDefiningOp<LLVM::ICmpOp>();
+  if (!test || !matchPattern(test.getRhs(), m_Zero()))
+    return;
+  bool isEqual = test.getPredicate() == LLVM::ICmpPredicate::eq;
+  if (!isEqual && test.getPredicate() != LLVM::ICmpPredicate::ne)
+    return;
+  for (scf::WhileOp loop : guard->getRegion(isEqual).getOps<scf::WhileOp>())
+    for (auto [start, argument] :
+         llvm::zip(loop.getInitsMutable(), loop.getBeforeArguments()))
+      if (argument.getType() == test.getLhs().getType() &&
+          standsForNonZero(start.get(), argument))
+        start.set(test.getLhs());
+}
+
 void raising::dropRepeatedTests(Nest &nest) {
   nest.getBody().walk([&](scf::IfOp guard) {
     if (!guard->use_empty() || !containsLoop(guard) ||
         !nest.symbols.isUnknown(nest.evaluator.get(guard.getCondition()).value))
       return;
+    restoreStarts(guard);
+    nest.evaluator.forget();
     for (unsigned skipped : {0, 1}) {
       Region &arm = guard->getRegion(1 - skipped);
       if (llvm::range_size(guard->getRegion(skipped).getOps()) > 1 ||

@@ -6,7 +6,7 @@
 // RUN: %same_bits | FileCheck %s --check-prefix=RAN
 // RUN: clang-22 -O3 -fpass-plugin=%scop_plugin -mllvm -scop-force -I%S/Inputs %s -o %t.plugin
 // RUN: %t.plugin | diff - %t.before.out
-// RAN-COUNT-3: 1 of 1
+// RAN-COUNT-4: 1 of 1
 
 #include "data.h"
 
@@ -21,6 +21,16 @@ KERNEL void paths(int n, int *d) {
         if (d[i * n + k] != NONE && d[k * n + j] != NONE &&
             d[i * n + k] + d[k * n + j] < d[i * n + j])
           d[i * n + j] = d[i * n + k] + d[k * n + j];
+}
+
+// CHECK-LABEL: @closure(
+// CHECK:       scop.stmt "{{.*}}[i0, i1, i2]
+KERNEL void closure(int n, char *r) {
+  for (int k = 0; k < n; k++)
+    for (int i = 0; i < n; i++)
+      for (int j = 0; j < n; j++)
+        if (r[i * n + k] && r[k * n + j])
+          r[i * n + j] = 1;
 }
 
 // Here the loop does more than its own test allows.
@@ -60,6 +70,11 @@ KERNEL int *edges(int n) {
 
 int main(int argc, char **argv) {
   int n = 40 + argc, *a = edges(n), *b = edges(n), *c = edges(n);
+  char *r = malloc(n * n);
+  for (int i = 0; i < n * n; i++)
+    r[i] = a[i] < 60 ? a[i] : 0;
+  closure(n, r);
+  show(r, n * n);
   paths(n, a);
   counted(n, b);
   other(n, c);
