@@ -99,9 +99,10 @@ KERNEL void clip(int n, const double *limits, Rows &rows) {
 }
 
 // A length that shortens one loop is still taken to be positive.
-// CHECK: :[[@LINE+3]]: 1 of 1
-KERNEL void filter(const std::vector<double> &taps, std::vector<unsigned char> &image,
-                   size_t width, size_t height) {
+// CHECK: :[[@LINE+4]]: 1 of 1
+KERNEL void filter(const std::vector<double> &taps,
+                   std::vector<unsigned char> &image, size_t width,
+                   size_t height) {
   for (size_t y = 0; y + taps.size() <= height; y++)
     for (size_t x = 0; x < width; x++) {
       double sum = 0;

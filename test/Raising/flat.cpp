@@ -33,7 +33,8 @@ KERNEL void cube(int steps, size_t n, double *a, double *b) {
     for (size_t i = 1; i <= n; i++)
       for (size_t j = 1; j <= n; j++)
         for (size_t k = 1; k <= n; k++)
-          b[(i * (n + 2) + j) * (n + 2) + k] += a[(k * (n + 2) + j) * (n + 2) + i];
+          b[(i * (n + 2) + j) * (n + 2) + k] +=
+              a[(k * (n + 2) + j) * (n + 2) + i];
     for (size_t i = 0; i < (n + 2) * (n + 2) * (n + 2); i++)
       a[i] = b[i] / 3 + i;
   }

@@ -40,8 +40,9 @@ using Cube = std::vector<Plane>;
 // The second call is in place, and in the third a row of the filters is short.
 // CHECK-LABEL: @{{.*}}convolve
 // CHECK:       of rows rows rows
-// RAN: :[[@LINE+2]]: 1 of 3
-KERNEL void convolve(const Cube &x, const std::vector<Cube> &w, Cube &y, size_t n) {
+// RAN: :[[@LINE+3]]: 1 of 3
+KERNEL void convolve(const Cube &x, const std::vector<Cube> &w, Cube &y,
+                     size_t n) {
   for (size_t o = 0; o < y.size(); o++)
     for (size_t i = 0; i < n; i++)
       for (size_t j = 0; j < n; j++) {
