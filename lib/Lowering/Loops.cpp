@@ -36,6 +36,8 @@ struct Phase {
   bool isEdge = true;
   /// Iterations that one trip runs one after the other, to transpose.
   unsigned columns = 1;
+  /// Whether the last vector of an edge may be partial.
+  bool isMasked = true;
 };
 
 class LoopEmitter {
@@ -223,8 +225,11 @@ void LoopEmitter::emitRanges(const Node &loop, Copies &copies,
   bool startsRagged = firsts.least != firsts.greatest;
   bool endsRagged = lasts.least != lasts.greatest;
   Index begin = firsts.greatest, end = lasts.greatest + 1;
-  unsigned lanes = loop.marks.lanes,
-           edgeLanes = emitter.target.hasMasks ? lanes : 1;
+  unsigned lanes = loop.marks.lanes;
+  // So many lanes fit in a vector only if they are narrow.
+  bool masksEdges =
+      emitter.target.canMask(emitter.target.vectorBits / 8 / lanes);
+  unsigned edgeLanes = masksEdges ? lanes : 1;
   auto run = [&](const Phase &phase) {
     emitPhase(loop, copies, ranges, phase, loop.step);
   };
@@ -246,10 +251,13 @@ void LoopEmitter::emitRanges(const Node &loop, Copies &copies,
   int64_t stride = width * loop.step;
   Index middle = begin + emitter.floorDivide(common, stride) * stride;
   run({begin, middle, lanes, loop.marks.copies, false, false, columns});
-  if (!emitter.target.hasMasks && lanes > 1 && loop.marks.copies > 1) {
+  if (!masksEdges && lanes > 1 && loop.marks.copies > 1) {
     stride = lanes * loop.step;
     Index whole = begin + emitter.floorDivide(common, stride) * stride;
-    run({std::exchange(middle, whole), whole, lanes, 1});
+    run({.begin = std::exchange(middle, whole),
+         .end = whole,
+         .lanes = lanes,
+         .isMasked = false});
   }
   run({middle, end, edgeLanes, 1, endsRagged});
 }
@@ -260,7 +268,7 @@ void LoopEmitter::enterIteration(Copy &copy, const Node &loop,
   copy.bindings.counters.resize(loop.depth + 1);
   copy.bindings.counters[loop.depth] = counter;
   // The first lane is always within the phase.
-  if (phase.lanes > 1 && phase.isEdge && emitter.target.hasMasks) {
+  if (phase.lanes > 1 && phase.isEdge && phase.isMasked) {
     copy.mask.active = emitter.both(copy.mask.active,
                                     emitter.isAtMost(counter, phase.end - 1));
   }

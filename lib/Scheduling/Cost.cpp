@@ -119,8 +119,14 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
       if (task.kind == Kind::Load && dim != tile.vectorDim &&
           (work.walks[task.walk].repeats & task.dims & dimBit(dim)))
         count /= copies;
-    if (!(task.dims & dimBit(innerDim)) ||
-        (tileDims && isCarried(leaf, task.walk, innerDim)))
+    // Without masks, a conditional access is made lane by lane on each trip.
+    bool isLaneWise = isVector && task.walk >= 0 &&
+                      !AccessOp(work.walks[task.walk].access).isCertain() &&
+                      !target.canMask(work.walks[task.walk].elementBytes);
+    if (isLaneWise)
+      count = tile.getCopies(~Dims(0));
+    else if (!(task.dims & dimBit(innerDim)) ||
+             (tileDims && isCarried(leaf, task.walk, innerDim)))
       count /= innerTrips;
     if (isPacked(leaf, index)) {
       demand.loads += isPackRoot(leaf, index) ? count * width : 0;
@@ -152,6 +158,9 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
                     walk.elementBytes;
       if (!isVector) {
         transfers += count;
+      } else if (isLaneWise) {
+        transfers += count * tile.lanes;
+        demand.slots += count * tile.lanes * 3;
       } else if (leaf.isTransposed &&
                  walk.isTransposable(tile.vectorDim, innerDim)) {
         transfers += count * width * 1.5;

@@ -14,6 +14,8 @@ static constexpr double minTileTrips = 4;
 static constexpr double edgeCost = 4;
 /// Likewise for a whole tile's masked trips, as a multiple of its width.
 static constexpr double raggedCost = 64;
+/// What the partial fronts of a strip cost, in whole ones.
+static constexpr double frontsCost = 400;
 
 /// What packing an element costs, in instances of a tile at full speed.
 static constexpr double packingCost = 96, maxReuse = 24;
@@ -167,6 +169,8 @@ void scop::addThresholds(Model &model, const isl::set &domain,
   auto need = [&](Dims dims, double least) {
     needs[dims] = std::max<int64_t>(needs[dims], least);
   };
+  if (best.does("skewed") && best.does("vectorized"))
+    need(dimBit(getRank(domain) - 1), frontsCost / speedUp);
   forEachLeaf(best.plans, [&](const Plan &leaf, ArrayRef<LoopMarks> marks) {
     if (leaf.item->work->statement != heaviest.work->statement)
       return;

@@ -312,7 +312,7 @@ Sequence Wavefront::vectorizeRows() {
     plans = wrapInLoop(std::move(plans), {.parallel = sharesTiles});
   Sequence sequence = problem.price(wrapInLoop(std::move(plans)));
   // The first and the last fronts of a strip are partial.
-  sequence.minExtent = hasTables ? lag * rows * 3 / 2 : lag * rows * 4;
+  sequence.minExtent = hasTables ? lag * rows * 3 / 2 : lag * rows * 8;
   sequence.techniques = {"skewed", "vectorized"};
   if (hasTables)
     sequence.note("transposed");

@@ -19,6 +19,11 @@ struct Target {
   bool unfusesSums = false;
   int64_t l1Bytes = 32 << 10;
   int64_t l2Bytes = 512 << 10;
+
+  /// Masks for bytes and halves came with AVX-512, as truncating stores did.
+  bool canMask(int64_t elementBytes) const {
+    return hasMasks && (elementBytes >= 4 || hasTruncatingStores);
+  }
 };
 
 /// With masks, lanes up to this many elements apart are accessed as one run of
