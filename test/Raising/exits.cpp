@@ -103,7 +103,8 @@ KERNEL double stopsEarly(int n, int m, int stride, int last, double *a) {
 // CHECK:       } else {
 // CHECK:       llvm.switch
 // RAN: :[[@LINE+3]]: 3 of 3
-KERNEL long firstAbove(long n, long last, double limit, const double *a, double *b) {
+KERNEL long firstAbove(long n, long last, double limit, const double *a,
+                       double *b) {
   long found = -1;
   for (long i = 0; i < n; i++) {
     if (i == last) {
