@@ -13,6 +13,7 @@ using Kind = Task::Kind;
 static constexpr double lookAhead = 160;
 static constexpr double loopEntryCycles = 4, forkCycles = 8000;
 static constexpr double branchSlots = 2, jammedBranchSlots = 14;
+static constexpr double indirectRowSlots = 12;
 
 namespace {
 /// The instances of a statement that one trip of its innermost loop runs.
@@ -167,6 +168,11 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
       } else if (walk.isContiguous(tile.vectorDim)) {
         // Unaligned vectors often straddle two lines.
         transfers += count * width * (1 + target.vectorBits / 1024.0);
+        // Prefetchers cannot foresee an indirect row, so each visit to one
+        // waits, however many vectors it then takes.
+        if (walk.factors.empty())
+          demand.slots +=
+              count / tile.getCopies(dimBit(tile.vectorDim)) * indirectRowSlots;
       } else if (code != Code::New && gap > 1 && gap <= maxShuffledStride) {
         // LLVM loads the gaps too, and once for all the neighbours.
         transfers += count * width * 2;

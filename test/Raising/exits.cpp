@@ -102,7 +102,7 @@ KERNEL double stopsEarly(int n, int m, int stride, int last, double *a) {
 // CHECK:         scf.while
 // CHECK:       } else {
 // CHECK:       llvm.switch
-// RAN: :[[@LINE+3]]: 3 of 3
+// RAN: :[[@LINE+4]]: 3 of 3
 KERNEL long firstAbove(long n, long last, double limit, const double *a,
                        double *b) {
   long found = -1;
