@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 
 set(SCOP_LLVM_PREFIX /usr/lib/llvm-22 CACHE PATH "Where LLVM and MLIR 22 are installed")
 foreach(needed bin/clang++ bin/ld.lld bin/mlir-tblgen lib/cmake/llvm lib/cmake/mlir
@@ -11,11 +11,6 @@ foreach(needed bin/clang++ bin/ld.lld bin/mlir-tblgen lib/cmake/llvm lib/cmake/m
       "If they are somewhere else, set SCOP_LLVM_PREFIX.")
   endif()
 endforeach()
-# A Python build sets CXX to whatever compiled Python.
-if(NOT DEFINED CMAKE_CXX_COMPILER AND (SKBUILD OR NOT DEFINED ENV{CXX}))
-  set(CMAKE_C_COMPILER ${SCOP_LLVM_PREFIX}/bin/clang)
-  set(CMAKE_CXX_COMPILER ${SCOP_LLVM_PREFIX}/bin/clang++)
-endif()
 set(CMAKE_BUILD_TYPE Release CACHE STRING "")
 # Nearly all of the run time is spent in isl and MLIR, so more buys nothing.
 set(CMAKE_CXX_FLAGS_RELEASE "-O1" CACHE STRING "")

@@ -86,7 +86,7 @@ class Builder:
     @functools.cached_property
     def _harness(self) -> list[str]:
         sources = sorted([*BENCH_DIR.glob("harness/*.cpp"), *BENCH_DIR.glob("workloads/*.cpp")])
-        compiler = ["clang++-22", "-std=c++20", "-O1"]
+        compiler = ["clang++-22", "-std=c++23", "-O1"]
         return [str(self._compile_cached([[*compiler, str(s)]], s)[0]) for s in sources]
 
     def _compile_cached(self, pipe: Pipe, source: Path) -> tuple[Path, float]:

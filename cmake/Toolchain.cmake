@@ -1,5 +1,16 @@
 # Finds LLVM, MLIR and isl, and sets how everything is compiled and linked.
 
+# Clang serves too, on GCC's standard library: clang-tidy reads the sources that way.
+include(CheckSourceCompiles)
+check_source_compiles(CXX "#include <version>
+static_assert(_GLIBCXX_RELEASE >= 16);
+int main() {}" SCOP_HAS_GCC_16)
+if(NOT SCOP_HAS_GCC_16)
+  unset(SCOP_HAS_GCC_16 CACHE)
+  message(FATAL_ERROR "Scop needs GCC 16 or newer, but the compiler is ${CMAKE_CXX_COMPILER} "
+                      "${CMAKE_CXX_COMPILER_VERSION}. Choose another with CMAKE_CXX_COMPILER.")
+endif()
+
 find_package(MLIR REQUIRED CONFIG PATHS ${SCOP_LLVM_PREFIX}/lib/cmake/mlir NO_DEFAULT_PATH)
 list(APPEND CMAKE_MODULE_PATH ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR})
 include(TableGen)
@@ -9,9 +20,10 @@ include(AddMLIR)
 # Plain isl as LLVM builds it: position-independent, with fast small integers.
 find_library(SCOP_ISL_LIBRARY libPollyISL.a PATHS ${LLVM_LIBRARY_DIR} REQUIRED NO_DEFAULT_PATH)
 
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -25,12 +37,13 @@ include_directories(${PROJECT_SOURCE_DIR}/include)
 include_directories(SYSTEM ${PROJECT_BINARY_DIR}/include ${LLVM_INCLUDE_DIRS}
                     ${LLVM_INCLUDE_DIR}/polly)
 
-# libLLVM exports another isl; hiding ours keeps the two apart.
-add_link_options(-Wl,--exclude-libs,ALL)
-if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
-  add_link_options(-fuse-ld=lld)
-  add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
-endif()
+# libLLVM exports another isl and its C++ wrappers, so ours is hidden and functions bind locally.
+# Data must stay shared: MLIR knows a trait by a symbol, or else by a name that GCC spells its own way.
+add_link_options(LINKER:--exclude-libs,libPollyISL.a LINKER:-Bsymbolic-functions
+                 -B${LLVM_TOOLS_BINARY_DIR})
+set(CMAKE_LINKER_TYPE LLD)
+add_compile_options("$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>"
+                    "$<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition;-fpch-preprocess>")
 
 find_program(SCOP_CCACHE ccache)
 if(SCOP_CCACHE)

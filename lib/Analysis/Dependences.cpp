@@ -1,5 +1,6 @@
 #include "ScopDialect/Analysis/Dependences.h"
 
+#include "ScopDialect/Support/Relations.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace mlir;
@@ -30,17 +31,14 @@ struct Touches {
 };
 } // namespace
 
-static void add(isl::map &sum, const isl::map &term) {
-  sum = sum.is_null() ? term : sum.unite(term).coalesce();
-}
-
 static llvm::MapVector<StmtOp, Touches> collectTouches(Model &model,
                                                        StorageOp storage) {
   llvm::MapVector<StmtOp, Touches> touches;
   SmallVector<AccessOp> accesses = getAccesses(model, storage);
   for (AccessOp access : accesses)
     if (access.isWrite())
-      add(touches[access.getStatement()].writes, model.getElements(access));
+      accumulate(touches[access.getStatement()].writes,
+                 model.getElements(access));
   if (touches.empty())
     return touches;
   for (AccessOp access : accesses) {
@@ -48,7 +46,7 @@ static llvm::MapVector<StmtOp, Touches> collectTouches(Model &model,
     isl::map elements = model.getElements(access);
     if (!access.isWrite() &&
         (own.writes.is_null() || !elements.is_subset(own.writes).is_true()))
-      add(own.reads, elements);
+      accumulate(own.reads, elements);
   }
   return touches;
 }
@@ -71,7 +69,7 @@ SmallVector<Dependence> scop::computeDependences(Model &model) {
                                 std::pair(&first.writes, &second.reads),
                                 std::pair(&first.reads, &second.writes)})
           if (!from->is_null() && !to->is_null())
-            add(pairs, from->apply_range(to->reverse()));
+            accumulate(pairs, from->apply_range(to->reverse()));
         if (!pairs.is_null())
           record(source, sink, storage, pairs);
       }

@@ -101,13 +101,13 @@ ScheduleNode Model::getSchedule() {
   llvm::StringMap<StmtOp> statements;
   for (StmtOp statement : region.getStatements())
     statements[getName(statement)] = statement;
-  auto convert = [&](auto &convert,
+  auto convert = [&](this auto &convert,
                      ArrayRef<Attribute> nodes) -> std::vector<ScheduleNode> {
     std::vector<ScheduleNode> children;
     for (Attribute node : nodes) {
       if (auto loop = dyn_cast<LoopAttr>(node)) {
         children.push_back(ScheduleNode::loop(
-            convert(convert, loop.getChildren()),
+            convert(loop.getChildren()),
             {loop.getLanes(), loop.getCopies(), loop.getParallel()}));
         continue;
       }
@@ -117,7 +117,7 @@ ScheduleNode Model::getSchedule() {
     }
     return children;
   };
-  return ScheduleNode::loop(convert(convert, region.getSchedule().getValue()));
+  return ScheduleNode::loop(convert(region.getSchedule().getValue()));
 }
 
 void Model::recordPlaces(ArrayRef<Attribute> nodes,

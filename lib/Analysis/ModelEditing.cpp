@@ -85,7 +85,7 @@ void Model::redirect(AccessOp access, StorageOp storage,
 }
 
 void Model::setSchedule(const ScheduleNode &root) {
-  auto convert = [&](auto &convert,
+  auto convert = [&](this auto &convert,
                      const ScheduleNode &parent) -> SmallVector<Attribute> {
     SmallVector<Attribute> children;
     for (const ScheduleNode &node : parent.children) {
@@ -100,12 +100,11 @@ void Model::setSchedule(const ScheduleNode &root) {
       }
       children.push_back(LoopAttr::get(region.getContext(), node.marks.lanes,
                                        node.marks.copies, node.marks.parallel,
-                                       convert(convert, node)));
+                                       convert(node)));
     }
     return children;
   };
-  region.setScheduleAttr(
-      ArrayAttr::get(region.getContext(), convert(convert, root)));
+  region.setScheduleAttr(ArrayAttr::get(region.getContext(), convert(root)));
 }
 
 StmtOp Model::createStatement(Location loc, const isl::set &domain) {

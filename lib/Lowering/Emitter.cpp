@@ -244,6 +244,7 @@ Index Emitter::evaluate(const Expr &expr, const Bindings &bindings) {
   case Expr::Kind::Op:
     return evaluateOp(expr, bindings);
   }
+  std::unreachable();
 }
 
 Index Emitter::evaluateOp(const Expr &expr, const Bindings &bindings) {

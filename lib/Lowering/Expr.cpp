@@ -55,6 +55,7 @@ Expr ExprBuilder::convert(const isl::ast_expr &expr) {
   case isl_ast_expr_error:
     return {};
   }
+  std::unreachable();
 }
 
 /// A build that knows `context` and the parameters of `space`.

@@ -274,9 +274,8 @@ void LoopEmitter::enterIteration(Copy &copy, const Node &loop,
   }
   if (phase.isRagged)
     copy.narrow(emitter, range.contains(emitter, counter));
-  copy.mask.mayOverrun |= phase.isRagged && !loop.marks.any();
-  copy.mask.mayOverrun |=
-      phase.isRagged && range.firsts.size() + range.lasts.size() > 2;
+  bool isClamped = range.firsts.size() + range.lasts.size() > 2;
+  copy.mask.mayOverrun |= phase.isRagged && (!loop.marks.any() || isClamped);
   if (step != loop.step) {
     Index offset = counter - range.getFirst(emitter);
     copy.narrow(emitter, emitter.isAtMost(

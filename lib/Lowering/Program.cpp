@@ -317,6 +317,7 @@ Node ProgramBuilder::convert(const isl::ast_node &ast) {
   case isl_ast_node_error:
     return node;
   }
+  std::unreachable();
 }
 
 Node ProgramBuilder::convertLoop(const isl::ast_node &ast) {

@@ -24,6 +24,7 @@ getSignature(MLIRContext *context, Function function) {
   case Function::Dprintf:
     return {"dprintf", Signature::get(i32, {i32, pointer}, /*isVarArg=*/true)};
   }
+  std::unreachable();
 }
 
 bool scop::canCall(ModuleOp module, Function function) {

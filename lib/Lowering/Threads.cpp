@@ -18,12 +18,12 @@ static constexpr int64_t minSharedOps = 1 << 17;
 /// The instances that make so many ops.
 static int64_t getMinSharedInstances(const Node &loop) {
   unsigned lanes = 1;
-  auto findLanes = [&](auto &findLanes, const Node &node) -> void {
+  auto findLanes = [&](this auto &findLanes, const Node &node) -> void {
     lanes = std::max(lanes, node.marks.lanes);
     for (const Node &child : node.children)
-      findLanes(findLanes, child);
+      findLanes(child);
   };
-  findLanes(findLanes, loop);
+  findLanes(loop);
   int64_t ops = 1;
   for (Operation *statement : loop.statements) {
     constexpr int64_t opsPerCall = 40;

@@ -61,10 +61,13 @@ private:
   }
   /// Marks the result as exact wherever the operands are and nothing wraps.
   Polynomial unlessWrapping(const Polynomial &value);
-  /// A rounded value from before the nest is best taken as it is.
+  /// A rounded value from before the nest is best taken as it is. The length of
+  /// a vector is not rounded, though LLVM may have lost the flag that says so.
   bool isBetterOpaque() {
     auto flag = dyn_cast<LLVM::ExactFlagInterface>(op);
-    return !evaluator.isInside(op->getResult(0)) &&
+    bool isLength =
+        meaning.opcode == Opcode::Div && symbols.hasPointer(a.value);
+    return !evaluator.isInside(op->getResult(0)) && !isLength &&
            !(flag && flag.getIsExact());
   }
 

@@ -1,8 +1,7 @@
 #include "Domains.h"
 
 #include "Memory.h"
-
-#include <isl/constraint.h>
+#include "ScopDialect/Support/Relations.h"
 
 using namespace mlir;
 using namespace mlir::scop;
@@ -193,21 +192,6 @@ void Domains::enterBranch(scf::IfOp branch, const Scope &outer) {
   scopes[branch.thenBlock()] = taken;
   if (branch.elseBlock())
     scopes[branch.elseBlock()] = skipped;
-}
-
-/// The functions that are zero or positive in `set`.
-static SmallVector<isl::aff> getConstraints(const isl::basic_set &set) {
-  SmallVector<isl::aff> functions;
-  isl_basic_set_foreach_constraint(
-      set.get(),
-      [](isl_constraint *constraint, void *found) {
-        static_cast<SmallVector<isl::aff> *>(found)->push_back(
-            isl::manage(isl_constraint_get_aff(constraint)));
-        isl_constraint_free(constraint);
-        return isl_stat_ok;
-      },
-      &functions);
-  return functions;
 }
 
 isl::set raising::dropStrides(const isl::set &set) {

@@ -58,7 +58,7 @@ bool Liveness::findClosedForm(Value value) {
 }
 
 bool Liveness::findRecomputed(Value value) {
-  auto find = [&](auto &find, Value part, unsigned depth) -> bool {
+  auto find = [&](this auto &find, Value part, unsigned depth) -> bool {
     if (!nest.contains(part))
       return true;
     if (auto known = recomputed.find(part); known != recomputed.end())
@@ -71,10 +71,10 @@ bool Liveness::findRecomputed(Value value) {
          domains.getScope(op->getBlock()).isExact &&
          llvm::all_of(
              op->getOperands(),
-             [&](Value operand) { return find(find, operand, depth + 1); }));
+             [&](Value operand) { return find(operand, depth + 1); }));
     return recomputed[part] = result;
   };
-  return find(find, value, 0);
+  return find(value, 0);
 }
 
 std::optional<Liveness::Accumulation> Liveness::findAccumulation(Value value) {

@@ -152,7 +152,7 @@ void Specializer::run() {
   }
 
   SmallVector<std::pair<scf::IfOp, Region *>> decided;
-  auto visit = [&](auto &visit, Region &region) -> void {
+  auto visit = [&](this auto &visit, Region &region) -> void {
     for (Operation &op : region.getOps()) {
       auto branch = dyn_cast<scf::IfOp>(op);
       unsigned first = nest.guards.size();
@@ -160,7 +160,7 @@ void Specializer::run() {
           branch ? decide(branch.getCondition(), op.getLoc()) : std::nullopt;
       if (!holds) {
         for (Region &inner : op.getRegions())
-          visit(visit, inner);
+          visit(inner);
         continue;
       }
       Region &taken = op.getRegion(!*holds);
@@ -169,10 +169,10 @@ void Specializer::run() {
                            llvm::seq<unsigned>(first, nest.guards.size()));
       });
       decided.emplace_back(branch, &taken);
-      visit(visit, taken);
+      visit(taken);
     }
   };
-  visit(visit, nest.region.getFallback());
+  visit(nest.region.getFallback());
 
   IRRewriter rewriter(nest.region.getContext());
   for (auto [branch, taken] : decided) {

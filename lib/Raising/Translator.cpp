@@ -51,17 +51,17 @@ bool Translator::isOpaque(Symbol indicator) {
 
 unsigned Translator::countChoices(const Polynomial &value) {
   SmallVector<Symbol> functions;
-  auto visit = [&](auto &visit, const Polynomial &part) -> void {
+  auto visit = [&](this auto &visit, const Polynomial &part) -> void {
     for (Symbol symbol : part.getSymbols()) {
       if (!symbols[symbol].isFunction() ||
           llvm::is_contained(functions, symbol))
         continue;
       functions.push_back(symbol);
       for (const Polynomial &operand : symbols[symbol].operands)
-        visit(visit, operand);
+        visit(operand);
     }
   };
-  visit(visit, value);
+  visit(value);
   return functions.size();
 }
 

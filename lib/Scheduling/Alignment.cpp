@@ -3,10 +3,10 @@
 #include "Coordinates.h"
 #include "Forms.h"
 #include "ScopDialect/Scheduling/Primitives.h"
+#include "ScopDialect/Support/Relations.h"
 #include "Thresholds.h"
 
 #include <isl/aff.h>
-#include <isl/constraint.h>
 
 using namespace mlir;
 using namespace mlir::scop;
@@ -130,16 +130,10 @@ struct Bound {
 static SmallVector<Bound> getBounds(const isl::map &counters, unsigned depth) {
   isl::basic_set hull = isl::manage(isl_set_simple_hull(
       sliceRange(counters, 0, depth + 1).range().remove_divs().release()));
-  isl_constraint_list *list = isl_basic_set_get_constraint_list(hull.get());
   SmallVector<Bound> bounds;
-  for (int index = 0; index < isl_constraint_list_size(list); ++index) {
-    isl_constraint *constraint = isl_constraint_list_get_at(list, index);
-    isl::aff function = isl::manage(isl_constraint_get_aff(constraint));
-    isl_constraint_free(constraint);
+  for (const isl::aff &function : getConstraints(hull))
     if (auto factors = getFactors(function); factors && factors->back() != 0)
       bounds.push_back({function, *factors});
-  }
-  isl_constraint_list_free(list);
   return bounds;
 }
 
@@ -238,7 +232,8 @@ static bool countsFrom(Model &model, ScheduleNode &loop, unsigned depth,
 LogicalResult scop::alignSections(Draft &draft) {
   Model &model = draft.model;
   bool changed = false;
-  auto visit = [&](auto &visit, ScheduleNode &parent, unsigned depth) -> void {
+  auto visit = [&](this auto &visit, ScheduleNode &parent,
+                   unsigned depth) -> void {
     for (ScheduleNode &loop : parent.children) {
       if (loop.getLeaves().empty() || loop.isLeaf())
         continue;
@@ -248,10 +243,10 @@ LogicalResult scop::alignSections(Draft &draft) {
           primitives::skew(model, {statement, depth}, {statement, outer}, 1);
           changed = true;
         }
-      visit(visit, loop, depth + 1);
+      visit(loop, depth + 1);
     }
   };
   ScheduleNode root = model.getSchedule();
-  visit(visit, root, 0);
+  visit(root, 0);
   return failure(!changed || failed(adoptCounters(model)));
 }

@@ -72,16 +72,15 @@ static void carry(Model &model, AccessOp write, unsigned depth) {
 
 void scop::carryValues(Model &model) {
   SmallVector<StmtOp> statements;
-  auto visit = [&](auto &visit, const ScheduleNode &loop,
+  auto visit = [&](this auto &visit, const ScheduleNode &loop,
                    bool isInTile) -> void {
     for (const ScheduleNode &child : loop.children)
       if (!child.isLeaf())
-        visit(visit, child,
-              isInTile || child.marks.lanes * child.marks.copies > 1);
+        visit(child, isInTile || child.marks.lanes * child.marks.copies > 1);
       else if (isInTile && !loop.marks.any())
         statements.push_back(child.statement);
   };
-  visit(visit, model.getSchedule(), false);
+  visit(model.getSchedule(), false);
   for (StmtOp statement : statements)
     for (AccessOp write : statement.getAccesses())
       if (write.isWrite() && !isa<ScalarOp>(write.getStorage()) &&

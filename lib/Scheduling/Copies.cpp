@@ -1,6 +1,7 @@
 #include "Copies.h"
 
 #include "Coordinates.h"
+#include "ScopDialect/Support/Relations.h"
 
 using namespace mlir;
 using namespace mlir::scop;
@@ -69,4 +70,10 @@ void scop::cutIntoStrips(Model &model, LoopRef loop, int64_t size) {
   primitives::tile(model, loop, size);
   for (StmtOp member : members)
     exposeStrips(model, member, loop.depth + 1);
+}
+
+isl::aff scop::getPositionInStrip(isl::ctx ctx, unsigned depth, unsigned level,
+                                  int64_t size) {
+  isl::multi_aff counters = getIdentityFunction(ctx, depth);
+  return counters.at(level + 1).sub(counters.at(level).scale(size));
 }

@@ -30,6 +30,11 @@ void insertAfter(Model &model, primitives::LoopRef loop, ScheduleNode node);
 /// dimension for the strip. The counter of `loop` starts at zero if it can.
 void cutIntoStrips(Model &model, primitives::LoopRef loop, int64_t size);
 
+/// { [counters] -> [position in the strip] } for `depth` loops, of which that
+/// at `level` counts such strips.
+isl::aff getPositionInStrip(isl::ctx ctx, unsigned depth, unsigned level,
+                            int64_t size);
+
 } // namespace mlir::scop
 
 #endif

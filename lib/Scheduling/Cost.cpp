@@ -157,11 +157,15 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
           task.kind == Kind::Load ? demand.loads : demand.stores;
       int64_t gap = std::abs(walk.getStride(tile.vectorDim).value_or(0)) /
                     walk.elementBytes;
+      bool isIrregular = walk.irregularDims & dimBit(tile.vectorDim);
+      auto transferLanes = [&](double slots) {
+        transfers += count * tile.lanes;
+        demand.slots += count * tile.lanes * slots;
+      };
       if (!isVector) {
         transfers += count;
       } else if (isLaneWise) {
-        transfers += count * tile.lanes;
-        demand.slots += count * tile.lanes * 3;
+        transferLanes(3);
       } else if (leaf.isTransposed &&
                  walk.isTransposable(tile.vectorDim, innerDim)) {
         transfers += count * width * 1.5;
@@ -180,11 +184,8 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
       } else if (target.hasMasks && gap > 1 && gap <= maxShuffledStride) {
         transfers += count * width * gap * 2;
         demand.slots += count * width * gap;
-      } else if (walk.irregularDims & dimBit(tile.vectorDim)) {
-        // Each lane's address has to be taken out of a vector.
-        transfers += count * tile.lanes;
-        demand.slots += count * tile.lanes * 3;
-      } else if (tile.lanes >= transposedColumns && walk.isStreamed(innerDim)) {
+      } else if (!isIrregular && tile.lanes >= transposedColumns &&
+                 walk.isStreamed(innerDim)) {
         // Past a few dozen rows at once, addresses spill and prefetchers give
         // up.
         double crowding =
@@ -192,8 +193,8 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
         transfers += count * tile.lanes / transposedColumns * crowding;
         demand.slots += count * (tile.lanes / transposedColumns + 2 * width);
       } else {
-        transfers += count * tile.lanes;
-        demand.slots += count * tile.lanes * 1.5;
+        // An irregular lane's address has to be taken out of a vector.
+        transferLanes(isIrregular ? 3 : 1.5);
       }
       break;
     }

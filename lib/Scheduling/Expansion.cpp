@@ -4,6 +4,7 @@
 #include "Copies.h"
 #include "Forms.h"
 #include "ScopDialect/Analysis/Dependences.h"
+#include "ScopDialect/Support/Relations.h"
 
 using namespace mlir;
 using namespace mlir::scop;
@@ -81,12 +82,9 @@ void Expander::findScratch() {
 /// { [counters] -> [position in the strip, inner counters] } for `depth` loops,
 /// of which the strips are at `level`.
 static isl::map getSlots(isl::ctx ctx, unsigned level, unsigned depth) {
-  isl::multi_aff counters =
-      isl::space(ctx, 0, depth).identity_multi_aff_on_domain();
-  isl::aff position =
-      counters.at(level + 1).sub(counters.at(level).scale(stripSize));
   return isl::map::from_multi_aff(
-      dropOutputs(counters, 0, level + 1).set_at(0, position));
+      dropOutputs(getIdentityFunction(ctx, depth), 0, level + 1)
+          .set_at(0, getPositionInStrip(ctx, depth, level, stripSize)));
 }
 
 /// The program's array gets each element from the last iteration that writes
@@ -129,10 +127,8 @@ void Expander::expand(const Scratch &scratch) {
     isl::map iteration = sliceRange(
         isl::map::from_multi_aff(getCounterFunction(model, owner)), 0, depth);
     isl::map element = withRangeName(model.getRelation(access), "");
-    if (access.isWrite()) {
-      isl::map own = element.apply_domain(iteration);
-      written = written.is_null() ? own : written.unite(own);
-    }
+    if (access.isWrite())
+      accumulate(written, element.apply_domain(iteration));
     // Written as functions, the subscripts stay as simple as they are here.
     if (!model.isPartial(access))
       element = access.getRelationAttr()
@@ -144,7 +140,7 @@ void Expander::expand(const Scratch &scratch) {
                       buffer.getName()));
   }
   if (isa<ArrayOp>(storage))
-    addCopyOut(scratch, buffer, written.coalesce());
+    addCopyOut(scratch, buffer, written);
   else if (storage->use_empty())
     storage.erase();
 }

@@ -61,7 +61,7 @@ static std::optional<Batch> findBatch(Model &model, AccessOp read,
       return std::nullopt;
     isl::map touched;
     for (AccessOp access : batch.accesses) {
-      if (!access.isCertain() || access.getAddress() ||
+      if (!access.isCertain() ||
           access.getValue().getType() != array.getElementType())
         return std::nullopt;
       accumulate(touched, model.getTouched(access, depth + 1));
@@ -109,10 +109,8 @@ private:
 
 isl::map Interleaver::getSlot(const isl::map &iteration,
                               const isl::map &element) {
-  isl::multi_aff counters =
-      isl::space(iteration.ctx(), 0, depth).identity_multi_aff_on_domain();
   isl::aff position =
-      counters.at(depth - 1).sub(counters.at(depth - 2).scale(width));
+      getPositionInStrip(iteration.ctx(), depth, depth - 2, width);
   return withRangeName(element.project_out(isl::dim::out, batch.subscript, 1),
                        "")
       .flat_range_product(iteration.apply_range(isl::map::from_aff(position)));

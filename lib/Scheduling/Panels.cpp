@@ -7,6 +7,7 @@
 #include "Forms.h"
 #include "Pieces.h"
 #include "ScopDialect/Analysis/Dependences.h"
+#include "ScopDialect/Transforms/Remapping.h"
 
 using namespace mlir;
 using namespace mlir::scop;
@@ -40,13 +41,8 @@ private:
 };
 } // namespace
 
-static isl::multi_aff getIdentityOn(Model &model, unsigned loops) {
-  return isl::space(model.getIsl().get(), 0, loops)
-      .identity_multi_aff_on_domain();
-}
-
 isl::aff PanelMaker::getPanel(unsigned loops, bool inStep) {
-  return getIdentityOn(model, loops)
+  return getIdentityFunction(model.getIsl().get(), loops)
       .at(inStep ? 1 - pivotDepth : 0)
       .scale_down(width)
       .floor();
@@ -62,16 +58,7 @@ void PanelMaker::keepForEachPivot(ScalarOp scalar) {
       !getByteSize(scalar, scalar.getElementType()) ||
       getPrivateDepth(model, scalar) == 0)
     return;
-  BufferOp buffer =
-      model.createBuffer(scalar.getLoc(), "pivots", scalar.getElementType(), 1);
-  for (AccessOp access : accesses)
-    model.redirect(
-        access, buffer,
-        withRangeName(model.getCounters(access.getStatement(), 1)
-                          .intersect_domain(model.getRelation(access).domain()),
-                      buffer.getName()));
-  if (scalar->use_empty())
-    scalar.erase();
+  moveIntoBuffer(model, scalar, accesses, 1);
 }
 
 /// A scalar stays private to a step only if one loop has all its users.
@@ -106,7 +93,8 @@ void PanelMaker::arrange(ArrayRef<StmtOp> early, ArrayRef<StmtOp> late) {
   for (ScheduleNode *part : {&before, &own})
     for (ScheduleNode *leaf : part->getLeaves()) {
       unsigned loops = getRangeRank(leaf->counters);
-      isl::multi_aff old = getIdentityOn(model, loops), counters = old;
+      isl::multi_aff old = getIdentityFunction(model.getIsl().get(), loops),
+                     counters = old;
       if (part == &before && pivotDepth == 0)
         counters = old.set_at(0, old.at(1)).set_at(1, old.at(0));
       leaf->counters = leaf->counters.apply_range(
@@ -130,7 +118,7 @@ LogicalResult PanelMaker::run() {
     isl::map counters = model.getCounters(member, 2);
     isl::set isEarly =
         counters
-            .intersect_range(getIdentityOn(model, 2)
+            .intersect_range(getIdentityFunction(model.getIsl().get(), 2)
                                  .at(pivotDepth)
                                  .lt_set(getPanel(2, true).scale(width)))
             .domain();
@@ -168,7 +156,7 @@ LogicalResult scop::makePanels(Draft &draft) {
                model.getCommonDepth(other, other) == 3;
       }))
     return failure();
-  isl::multi_aff pair = getIdentityOn(model, 2);
+  isl::multi_aff pair = getIdentityFunction(model.getIsl().get(), 2);
   isl::set ahead = model.getCounters(statement, 2)
                        .range()
                        .apply(isl::map::from_aff(pair.at(1).sub(pair.at(0))));

@@ -109,18 +109,18 @@ void scop::forEachLeaf(
     ArrayRef<Plan> plans,
     function_ref<void(const Plan &, ArrayRef<LoopMarks>)> visit) {
   SmallVector<LoopMarks> marks;
-  auto descend = [&](auto &descend, ArrayRef<Plan> nodes) -> void {
+  auto descend = [&](this auto &descend, ArrayRef<Plan> nodes) -> void {
     for (const Plan &plan : nodes) {
       if (plan.item) {
         visit(plan, marks);
         continue;
       }
       marks.push_back(plan.marks);
-      descend(descend, plan.children);
+      descend(plan.children);
       marks.pop_back();
     }
   };
-  descend(descend, plans);
+  descend(plans);
 }
 
 std::vector<Plan> scop::nestAsWritten(std::vector<Item> items) {

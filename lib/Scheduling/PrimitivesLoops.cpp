@@ -292,11 +292,11 @@ isl::union_map primitives::getTimes(Model &model) {
 
   // Positions among siblings alternate with counters.
   isl::union_map times = isl::union_map::empty(model.getIsl().get());
-  auto visit = [&](auto &visit, ScheduleNode &node,
+  auto visit = [&](this auto &visit, ScheduleNode &node,
                    SmallVector<int> positions) -> void {
     for (auto [index, child] : llvm::enumerate(node.children)) {
       positions.push_back(index);
-      visit(visit, child, positions);
+      visit(child, positions);
       positions.pop_back();
     }
     if (!node.isLeaf())
@@ -313,7 +313,7 @@ isl::union_map primitives::getTimes(Model &model) {
       insert(dim, 0);
     times = times.unite(time);
   };
-  visit(visit, root, {});
+  visit(root, {});
   return times;
 }
 

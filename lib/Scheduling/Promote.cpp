@@ -43,21 +43,22 @@ isl::map Promoter::getTouched(AccessOp access, unsigned depth) {
       sliceRange(counters.lookup(access.getStatement()), 0, depth));
 }
 
-/// Stores `value` unless the element has those bits, as it does if the source
-/// never wrote it.
-static void writeIfChanged(Model &model, OpBuilder &builder, Value value,
-                           StorageOp array, const isl::map &element) {
-  Location loc = value.getLoc();
+/// Skips `write` if the element has those bits, as it does if the source never
+/// wrote it.
+static void writeOnlyIfChanged(Model &model, AccessOp write,
+                               const isl::map &element) {
+  ImplicitLocOpBuilder builder(write.getLoc(), write);
+  Value value = write.getValue();
   Type bits = builder.getIntegerType(value.getType().getIntOrFloatBitWidth());
-  Value now = builder.createOrFold<arith::BitcastOp>(loc, bits, value);
+  Value now = builder.createOrFold<arith::BitcastOp>(bits, value);
   Value before = builder.createOrFold<arith::BitcastOp>(
-      loc, bits, model.createRead(builder, loc, array, element));
-  Value differs = arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::ne,
-                                        now, before);
-  auto branch = scf::IfOp::create(
-      builder, loc, LLVM::FreezeOp::create(builder, loc, differs));
-  builder.setInsertionPointToStart(branch.thenBlock());
-  model.createWrite(builder, loc, value, array, element);
+      bits,
+      model.createRead(builder, write.getLoc(), write.getStorage(), element));
+  Value differs =
+      arith::CmpIOp::create(builder, arith::CmpIPredicate::ne, now, before);
+  auto branch =
+      scf::IfOp::create(builder, LLVM::FreezeOp::create(builder, differs));
+  write->moveBefore(branch.thenYield());
 }
 
 std::optional<Accumulator> Promoter::find(AccessOp seed, ArrayRef<AccessOp> all,
@@ -128,20 +129,15 @@ void Promoter::promote(const Accumulator &accumulator,
   auto addCopy = [&](isl::set iterations, bool isLoad, bool isConditional) {
     if (iterations.is_empty().is_true())
       return;
-    std::string name = model.getFreshName(isLoad ? "Load" : "Store");
-    isl::set domain = withName(iterations.coalesce(), name);
-    StmtOp copy = model.createStatement(loc, domain);
-    auto builder = OpBuilder::atBlockEnd(copy.getBody());
-    isl::map element = withDomainName(accumulator.element, name);
-    if (isLoad)
-      model.createWrite(builder, loc,
-                        model.createRead(builder, loc, array, element), scalar);
-    else if (isConditional)
-      writeIfChanged(model, builder, model.createRead(builder, loc, scalar),
-                     array, element);
-    else
-      model.createWrite(builder, loc, model.createRead(builder, loc, scalar),
-                        array, element);
+    Side inArray{array, accumulator.element},
+        inScalar{scalar, isl::map::from_domain(iterations)};
+    StmtOp copy =
+        createCopy(model, loc, isLoad ? "Load" : "Store", iterations.coalesce(),
+                   isLoad ? inArray : inScalar, isLoad ? inScalar : inArray);
+    if (isConditional)
+      writeOnlyIfChanged(
+          model, copy.getAccesses().back(),
+          withDomainName(accumulator.element, model.getName(copy)));
     counters[copy] = getPoints(model, copy);
     scope.insert(isLoad ? scope.begin() : scope.end(),
                  ScheduleNode::leaf(copy, counters[copy]));

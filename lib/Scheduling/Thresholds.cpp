@@ -1,8 +1,9 @@
 #include "Thresholds.h"
 
+#include "ScopDialect/Support/Relations.h"
 #include "llvm/ADT/MapVector.h"
 
-#include <isl/constraint.h>
+#include <isl/aff.h>
 #include <map>
 
 using namespace mlir;
@@ -131,17 +132,13 @@ static void requireTrips(Model &model, isl::set domain, const Item &item,
 static bool isRagged(const isl::set &domain, int dim, Dims inner) {
   bool found = false;
   domain.foreach_basic_set([&](isl::basic_set part) {
-    isl_constraint_list *all = isl_basic_set_get_constraint_list(part.get());
-    for (int i = 0; i < isl_constraint_list_size(all); ++i) {
-      isl_constraint *bound = isl_constraint_list_get_at(all, i);
+    for (const isl::aff &bound : getConstraints(part)) {
       Dims dims = 0;
       for (unsigned other : llvm::seq(getRank(domain)))
-        if (isl_constraint_involves_dims(bound, isl_dim_set, other, 1))
+        if (isl_aff_involves_dims(bound.get(), isl_dim_in, other, 1))
           dims |= dimBit(other);
       found |= (dims & dimBit(dim)) && (dims & inner);
-      isl_constraint_free(bound);
     }
-    isl_constraint_list_free(all);
     return isl::stat::ok();
   });
   return found;

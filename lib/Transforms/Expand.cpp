@@ -1,5 +1,6 @@
 // Scalar expansion along the loops in which a scalar is private.
 
+#include "ScopDialect/Transforms/Remapping.h"
 #include "Support.h"
 
 namespace mlir::scop {
@@ -27,6 +28,21 @@ static void copyFinalWrites(Model &model, ScalarOp scalar,
   }
 }
 
+void scop::moveIntoBuffer(Model &model, ScalarOp scalar,
+                          ArrayRef<AccessOp> accesses, unsigned depth) {
+  BufferOp buffer =
+      model.createBuffer(scalar.getLoc(), (scalar.getName() + "_x").str(),
+                         scalar.getElementType(), depth);
+  for (AccessOp access : accesses) {
+    isl::map iteration =
+        model.getCounters(access.getStatement(), depth)
+            .intersect_domain(model.getRelation(access).domain());
+    model.redirect(access, buffer, withRangeName(iteration, buffer.getName()));
+  }
+  if (scalar.use_empty())
+    scalar.erase();
+}
+
 StringRef scop::expand(Model &model, ScalarOp scalar) {
   if (!getByteSize(scalar, scalar.getElementType()))
     return "memory cannot hold its type";
@@ -45,19 +61,9 @@ StringRef scop::expand(Model &model, ScalarOp scalar) {
   if (depth == 0)
     return "no loop starts each iteration with a new value in it";
 
-  BufferOp buffer =
-      model.createBuffer(scalar.getLoc(), (scalar.getName() + "_x").str(),
-                         scalar.getElementType(), depth);
   if (scalar.escapes())
     copyFinalWrites(model, scalar, accesses);
-  for (AccessOp access : accesses) {
-    isl::map iteration =
-        model.getCounters(access.getStatement(), depth)
-            .intersect_domain(model.getRelation(access).domain());
-    model.redirect(access, buffer, withRangeName(iteration, buffer.getName()));
-  }
-  if (scalar.use_empty())
-    scalar.erase();
+  moveIntoBuffer(model, scalar, accesses, depth);
   clearLoopMarks(model);
   return {};
 }

@@ -88,7 +88,7 @@ struct RemarkList : remark::detail::MLIRRemarkStreamerBase {
 };
 } // namespace
 
-struct Module::Context : MLIRContext {
+struct [[gnu::visibility("hidden")]] Module::Context : MLIRContext {
   Context() : MLIRContext(Threading::DISABLED) {
     DialectRegistry registry;
     registerAllDialects(registry);

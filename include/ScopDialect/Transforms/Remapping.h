@@ -38,6 +38,12 @@ std::optional<Conflict> replaceRelation(Model &model, AccessOp access,
                                         StorageOp target,
                                         const isl::map &relation);
 
+/// Points `accesses` of `scalar` to a new buffer with an element for each
+/// iteration of the outer `depth` loops, which no value may cross. Erases the
+/// scalar if that leaves it unused.
+void moveIntoBuffer(Model &model, ScalarOp scalar, ArrayRef<AccessOp> accesses,
+                    unsigned depth);
+
 /// Folds `buffer` as far as the schedule allows, or replaces it with a scalar.
 /// The marks of loops may no longer hold.
 std::optional<Conflict> contractBuffer(Model &model, BufferOp buffer);
