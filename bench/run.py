@@ -35,6 +35,7 @@ def _parse_arguments() -> argparse.Namespace:
     add("--only", type=_parse_contenders, default=CONTENDERS, help=f"of {','.join(CONTENDERS)}")
     add("--size", choices=_SIZES, default="default", help="'small' is for checking bits quickly")
     add("--repetitions", type=int, default=5, help="the best of this many runs counts")
+    add("--rounds", type=int, default=1, help="the contenders take so many turns, against noise")
     add("--via", choices=("plugin", "opt"), default="plugin", help="how Scop gets the source")
     add("--threads", type=int, default=1, help="above 1, Scop and Polly parallelize")
     add("--build-dir", type=Path, default=BENCH_DIR.parent / "build", help="Scop's build")
@@ -72,13 +73,18 @@ def _run_kernel(kernel: Kernel, builder: Builder, arguments: argparse.Namespace)
         arguments.pass_options.split(),
     )
     result = Result(kernel.family, kernel.name)
-    for contender in arguments.only:
+    programs: dict[str, Program] = {}
+    for contender in list(arguments.only) * arguments.rounds:
         recipe = recipe_for(kernel, contender, options)
-        if recipe is None:
+        if recipe is None or contender in result.errors:
             continue
         try:
-            program = builder.build(recipe, contender)
-            result.measurements[contender] = _measure(program, kernel, contender, arguments)
+            if contender not in programs:
+                programs[contender] = builder.build(recipe, contender)
+            latest = _measure(programs[contender], kernel, contender, arguments)
+            best = result.measurements.setdefault(contender, latest)
+            if latest.seconds < best.seconds:
+                result.measurements[contender] = latest
         except StepError as error:
             result.errors[contender] = str(error)
             print(f"{kernel.name} with {contender}: {error}", file=sys.stderr)

@@ -3,7 +3,7 @@ file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 add_library(ScopCore STATIC ${sources})
 add_dependencies(ScopCore ScopIncGen)
 target_compile_options(ScopCore PRIVATE -fno-exceptions)
-target_link_libraries(ScopCore PUBLIC ${SCOP_ISL_LIBRARY} MLIR LLVM)
+target_link_libraries(ScopCore PUBLIC ${SCOP_ISL_LIBRARY} LLVM)
 # See Support/Metering.cpp.
 foreach(function malloc_or_die calloc_or_die realloc_or_die blk_alloc mat_get_ctx seq_normalize)
   target_link_options(ScopCore INTERFACE -Wl,--wrap=isl_${function})

@@ -17,7 +17,7 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 nanobind_add_module(ScopPython NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
-target_link_libraries(ScopPython PRIVATE ScopCore)
+target_link_libraries(ScopPython PRIVATE ScopCore MLIR)
 target_compile_definitions(ScopPython PRIVATE SCOP_LLVM_PREFIX="${SCOP_LLVM_PREFIX}")
 # MLIR tells types apart by symbols, which must be the ones that its library has.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/scop)

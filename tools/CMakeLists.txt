@@ -1,12 +1,18 @@
 add_executable(scop-opt scop-opt/scop-opt.cpp)
-target_link_libraries(scop-opt PRIVATE ScopCore)
+target_link_libraries(scop-opt PRIVATE ScopCore MLIR)
 
 add_library(ScopMLIRPlugin MODULE mlir-plugin/Plugin.cpp)
-target_link_libraries(ScopMLIRPlugin PRIVATE ScopCore)
+target_link_libraries(ScopMLIRPlugin PRIVATE ScopCore MLIR)
 
 file(GLOB sources CONFIGURE_DEPENDS llvm-plugin/*.cpp)
 add_library(ScopLLVMPlugin MODULE ${sources})
-target_link_libraries(ScopLLVMPlugin PRIVATE ScopCore)
+# Every compile loads this plugin, and would wait 30 ms for the shared MLIR. So it has a hidden
+# copy of the parts that it uses.
+file(GLOB static_mlir ${LLVM_LIBRARY_DIR}/libMLIR*.a)
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/llvm-plugin/Exports.map)
+target_link_libraries(ScopLLVMPlugin PRIVATE ScopCore ${static_mlir})
+target_link_options(ScopLLVMPlugin PRIVATE LINKER:--gc-sections LINKER:--version-script=${exports})
+set_target_properties(ScopLLVMPlugin PROPERTIES LINK_DEPENDS ${exports})
 target_compile_options(ScopLLVMPlugin PRIVATE -fno-exceptions)
 target_precompile_headers(ScopLLVMPlugin REUSE_FROM ScopCore)
 

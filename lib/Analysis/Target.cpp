@@ -43,7 +43,7 @@ Target scop::getTarget(Operation *op) {
   target.hasFma = features.contains("fma") || triple.isAArch64();
   target.unfusesSums = triple.isAArch64();
   target.hasMasks = features.contains("avx");
-  target.hasTruncatingStores = features.contains("avx512f");
+  target.hasMaskRegisters = features.contains("avx512f");
   if (features.contains("avx512f"))
     target.vectorBits = 512;
   else if (features.contains("avx"))

@@ -84,6 +84,29 @@ SmallVector<Value> CopyEmitter::emitArmInLane(Block &arm, Value lane,
   return updated;
 }
 
+/// Whether running `arm` for no lane costs more than a branch. It may well be
+/// rare, as within the cut-off of a force.
+static bool isWorthSkipping(Block &arm) {
+  constexpr size_t maxOps = 24;
+  size_t count = 0;
+  bool isSlow = false, writesScalar = false;
+  arm.walk([&](Operation *op) {
+    ++count;
+    isSlow |=
+        isa<LLVM::FDivOp, arith::DivFOp, LLVM::SqrtOp, CallOpInterface>(op) ||
+        op->getName().getDialectNamespace() == "math" || mayTrap(op);
+    auto write = dyn_cast<WriteOp>(op);
+    writesScalar |= write && write.getHandle().getDefiningOp<ScalarOp>();
+  });
+  return (isSlow || count > maxOps) && !writesScalar;
+}
+
+/// Whether a lane runs. Calling that rare keeps the registers for other code.
+static Value isRarelyAny(Emitter &emitter, const Mask &mask) {
+  return LLVM::ExpectOp::create(emitter, mask.any(emitter),
+                                emitter.constant(0, emitter.getI1Type()));
+}
+
 /// Returns what the arm yields, which is undefined in idle lanes.
 SmallVector<Value> CopyEmitter::emitArm(Block &arm, const Mask &mask) {
   if (fitsInLanes(arm)) {
@@ -94,27 +117,25 @@ SmallVector<Value> CopyEmitter::emitArm(Block &arm, const Mask &mask) {
       arm.getTerminator()->getOperandTypes(), [&](Type type) {
         return emitter.getUndefined(emitter.getVectorType(type));
       });
-  // Such arms are mostly the slow paths of libraries, so keep registers for the
-  // rest.
-  Value isTaken = LLVM::ExpectOp::create(
-      emitter, mask.any(emitter), emitter.constant(0, emitter.getI1Type()));
-  return emitter.when(isTaken, undefined, [&]() -> SmallVector<Value> {
-    Type index = emitter.getIndexType();
-    Value zero = emitter.constant(0, index), one = emitter.constant(1, index);
-    auto loop = scf::ForOp::create(
-        emitter, zero, emitter.constant(emitter.lanes, index), one, undefined,
-        [](OpBuilder &, Location, Value, ValueRange) {});
-    emitter.keepRolled(loop);
-    Emitter::Scope scope(emitter, loop.getBody());
-    Value lane = loop.getInductionVar();
-    Value runs = vector::ExtractOp::create(
-        emitter, emitter.broadcast(mask.active), OpFoldResult(lane));
-    SmallVector<Value> results(loop.getRegionIterArgs());
-    scf::YieldOp::create(emitter, emitter.when(runs, results, [&] {
-      return emitArmInLane(arm, lane, results);
-    }));
-    return loop.getResults();
-  });
+  return emitter.when(
+      isRarelyAny(emitter, mask), undefined, [&]() -> SmallVector<Value> {
+        Type index = emitter.getIndexType();
+        Value zero = emitter.constant(0, index),
+              one = emitter.constant(1, index);
+        auto loop = scf::ForOp::create(
+            emitter, zero, emitter.constant(emitter.lanes, index), one,
+            undefined, [](OpBuilder &, Location, Value, ValueRange) {});
+        emitter.keepRolled(loop);
+        Emitter::Scope scope(emitter, loop.getBody());
+        Value lane = loop.getInductionVar();
+        Value runs = vector::ExtractOp::create(
+            emitter, emitter.broadcast(mask.active), OpFoldResult(lane));
+        SmallVector<Value> results(loop.getRegionIterArgs());
+        scf::YieldOp::create(emitter, emitter.when(runs, results, [&] {
+          return emitArmInLane(arm, lane, results);
+        }));
+        return loop.getResults();
+      });
 }
 
 /// Runs until the last lane is done. It carries which lanes still run, their
@@ -165,12 +186,33 @@ void CopyEmitter::emitPredicated(scf::IfOp branch, const Mask &mask) {
         lowering.slowLanes, emitter.both(mask.active, condition));
     return values.map(branch.getResults(), emitArm(*branch.elseBlock(), mask));
   }
-  SmallVector<Value> taken =
-      emitArm(*branch.thenBlock(), mask.narrow(emitter, condition));
-  if (!branch.elseBlock())
-    return;
-  SmallVector<Value> others = emitArm(
-      *branch.elseBlock(), mask.narrow(emitter, emitter.negate(condition)));
-  for (auto [result, a, b] : llvm::zip(branch.getResults(), taken, others))
-    values.map(result, emitter.select(condition, a, b));
+  auto getMask = [&](bool side) {
+    return mask.narrow(emitter, side ? condition : emitter.negate(condition));
+  };
+  auto emitSide = [&](bool side) {
+    Region &arm = branch->getRegion(!side);
+    return arm.empty() ? SmallVector<Value>()
+                       : emitArm(arm.front(), getMask(side));
+  };
+  auto isSkipped = [&](Block *arm) {
+    return arm && !lowering.slowLanes && fitsInLanes(*arm) &&
+           isWorthSkipping(*arm);
+  };
+  // The arms have no lane in common, so the costly one can come last.
+  bool last = isSkipped(branch.thenBlock());
+  SmallVector<Value> results = emitSide(!last);
+  auto emitLast = [&] {
+    SmallVector<Value> merged = emitSide(last);
+    for (auto [value, other] : llvm::zip(merged, results))
+      value =
+          emitter.select(condition, last ? value : other, last ? other : value);
+    return merged;
+  };
+  if (!last && !isSkipped(branch.elseBlock()))
+    return values.map(branch.getResults(), emitLast());
+  for (Value &result : results)
+    result = emitter.broadcast(result);
+  values.map(
+      branch.getResults(),
+      emitter.when(isRarelyAny(emitter, getMask(last)), results, emitLast));
 }

@@ -226,9 +226,7 @@ void LoopEmitter::emitRanges(const Node &loop, Copies &copies,
   bool endsRagged = lasts.least != lasts.greatest;
   Index begin = firsts.greatest, end = lasts.greatest + 1;
   unsigned lanes = loop.marks.lanes;
-  // So many lanes fit in a vector only if they are narrow.
-  bool masksEdges =
-      emitter.target.canMask(emitter.target.vectorBits / 8 / lanes);
+  bool masksEdges = emitter.target.canMaskLanes(lanes);
   unsigned edgeLanes = masksEdges ? lanes : 1;
   auto run = [&](const Phase &phase) {
     emitPhase(loop, copies, ranges, phase, loop.step);
@@ -251,12 +249,13 @@ void LoopEmitter::emitRanges(const Node &loop, Copies &copies,
   int64_t stride = width * loop.step;
   Index middle = begin + emitter.floorDivide(common, stride) * stride;
   run({begin, middle, lanes, loop.marks.copies, false, false, columns});
-  if (!masksEdges && lanes > 1 && loop.marks.copies > 1) {
-    stride = lanes * loop.step;
+  if (unsigned narrow = std::min(lanes, maxEdgeLanes);
+      !masksEdges && lanes > 1 && narrow < lanes * loop.marks.copies) {
+    stride = narrow * loop.step;
     Index whole = begin + emitter.floorDivide(common, stride) * stride;
     run({.begin = std::exchange(middle, whole),
          .end = whole,
-         .lanes = lanes,
+         .lanes = narrow,
          .isMasked = false});
   }
   run({middle, end, edgeLanes, 1, endsRagged});

@@ -113,6 +113,7 @@ private:
   Value getPointers();
   Value loadRun(int64_t stride);
   Value gather();
+  void storeLanes(Value value);
 
   template <typename Op>
   Op annotate(Op op) {
@@ -296,10 +297,22 @@ void Transfer::store(Value value) {
   }
 
   value = emitter.broadcast(value);
+  if (!mask.active)
+    return storeLanes(value);
+  // Where the store is slow, it pays to see first whether any lane needs it.
+  bool mayBeIdle = !mask.isOccupied && !emitter.target.hasMaskRegisters;
+  emitter.when(mayBeIdle ? Mask{mask.active, false}.any(emitter) : nullptr, {},
+               [&] {
+                 storeLanes(value);
+                 return SmallVector<Value>();
+               });
+}
+
+void Transfer::storeLanes(Value value) {
   if (int64_t stride = getShortStride()) {
     Value start = getRunStart(stride), active = getRunMask(stride);
     Value run = spread(value, value, stride);
-    if (active && emitter.target.hasTruncatingStores && type.isInteger() &&
+    if (active && emitter.target.hasMaskRegisters && type.isInteger() &&
         size < 8)
       active = hideFromLLVM(emitter, active);
     if (active)

@@ -29,6 +29,8 @@ struct Form {
   unsigned termsPerInstance = 1;
   /// Other trip counts to plan for, if nothing is gained at the usual ones.
   double guess = 0;
+  /// Whether it applies only to loops that LLVM would leave scalar.
+  bool findsScalarCode = false;
 };
 } // namespace
 
@@ -60,6 +62,11 @@ static constexpr Form forms[] = {
      .rewrite = alignWindows,
      .minGain = 0,
      .isAlwaysTried = true},
+    {.technique = "separated",
+     .rewrite = separateInterior,
+     .minGain = 0,
+     .isAlwaysTried = true,
+     .findsScalarCode = true},
     {.technique = "paired",
      .rewrite = pairProducts,
      .minGain = 1.15,
@@ -141,7 +148,8 @@ Attempt &scop::tryForms(Attempt &plain, std::list<Twin> &twins, Code original,
       continue;
     attempt.originalPace = base->originalPace * form.termsPerInstance;
     if (form.minGain == 0)
-      attempt.originalPace = attempt.getOriginalPace(original);
+      attempt.originalPace = attempt.getOriginalPace(
+          form.findsScalarCode ? Code::ScalarOriginal : original);
     if (attempt.getSpeedUp() >
             std::max(best->getSpeedUp(), 1.0) * form.minGain ||
         (form.joinsNests && isSequence && !canDecline))

@@ -29,11 +29,16 @@ struct Attempt {
     return succeeded(problem) && !setting.model.hasFailed();
   }
   /// Prices the loops as they now are, as the original code.
-  double getOriginalPace(Code code) const {
-    return getPace(
-        estimateCycles(nestAsWritten(problem->items), 0, setting.target, code));
+  Cycles getOriginalPace(Code code) const {
+    return estimateCycles(nestAsWritten(problem->items), 0, setting.target,
+                          code) *
+           getPace(1);
   }
-  double getSpeedUp() const { return originalPace / getPace(best.cycles); }
+  double getSpeedUp() const { return originalPace.all / getPace(best.cycles); }
+  double getSpeedUpInCache() const {
+    return originalPace.inCache /
+           getPace(estimateCycles(best.plans, 0, setting.target).inCache);
+  }
   bool isWorthwhile() const { return getSpeedUp() >= leastSpeedUp; }
   /// Cycles for each instance of the heaviest statement, which forms share.
   double getPace(double cycles) const {
@@ -46,7 +51,8 @@ struct Attempt {
   Setting setting;
   FailureOr<Problem> problem;
   Sequence best;
-  double originalPace = 0, leastSpeedUp = minSpeedUp;
+  Cycles originalPace;
+  double leastSpeedUp = minSpeedUp;
   /// The forms that led to it.
   SmallVector<StringRef> history;
 };

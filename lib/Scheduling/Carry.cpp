@@ -15,11 +15,22 @@ static void carry(Model &model, AccessOp write, unsigned depth) {
   isl::map counters = model.getCounters(statement),
            outer = sliceRange(counters, 0, depth);
   isl::map elements = model.getRelation(write);
-  if (!outer.flat_range_product(elements).is_injective().is_true() ||
-      llvm::any_of(getWrites(model, array), [&](AccessOp other) {
+  if (!outer.flat_range_product(elements).is_injective().is_true())
+    return;
+  auto rivals =
+      llvm::filter_to_vector(getWrites(model, array), [&](AccessOp other) {
         return other != write &&
                model.getCommonDepth(other.getStatement(), statement) > depth;
-      }))
+      });
+  // Another write does no harm if it only replaces what `read` has just got.
+  auto isUndisturbed = [&](AccessOp read) {
+    return llvm::all_of(rivals, [&](AccessOp rival) {
+      return rival->getBlock() == read->getBlock() &&
+             read->isBeforeInBlock(rival) && model.isPlain(rival) &&
+             rival.getRelationAttr() == read.getRelationAttr();
+    });
+  };
+  if (llvm::none_of(statement.getAccesses(), isUndisturbed))
     return;
   // { S[i] -> S[the instance before it in the loop] }
   isl::map previous =
@@ -36,7 +47,8 @@ static void carry(Model &model, AccessOp write, unsigned depth) {
     for (AccessOp read : statement.getAccesses()) {
       if (read == write)
         break;
-      if (read.getStorage() != array || !model.isPlain(read))
+      if (read.getStorage() != array || !model.isPlain(read) ||
+          read.isWrite() || !isUndisturbed(read))
         continue;
       isl::map own = model.getRelation(read);
       if (previous.is_empty().is_true() ||
@@ -65,7 +77,7 @@ static void carry(Model &model, AccessOp write, unsigned depth) {
       model.createWrite(builder, loc, std::exchange(latest, read.getValue()),
                         scalar);
       elements = own;
-      found = true;
+      found = rivals.empty();
       break;
     }
 }

@@ -221,7 +221,8 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
     if (recurrence.walk >= 0 && code != Code::New && recurrence.accumulates &&
         !AccessOp(work.walks[recurrence.walk].access).getOriginalAttr())
       detour = 8;
-    demand.latency = std::max(demand.latency, recurrence.latency + detour);
+    if (code == Code::New || !recurrence.isPredicted)
+      demand.latency = std::max(demand.latency, recurrence.latency + detour);
     demand.registers +=
         tile.getCopies(~Dims(0)) * getWidth(~Dims(0), recurrence.bits);
   }
@@ -381,9 +382,10 @@ double Estimator::getArithmetic(ArrayRef<Plan> plans) {
   return cycles + own;
 }
 
-double scop::estimateCycles(ArrayRef<Plan> plans, unsigned depth,
+Cycles scop::estimateCycles(ArrayRef<Plan> plans, unsigned depth,
                             const Target &target, Code code) {
   double arithmetic = Estimator(depth, target, code).getArithmetic(plans);
   double memory = estimateMissCycles(plans, depth, target);
-  return std::max(arithmetic, memory) + 0.3 * std::min(arithmetic, memory);
+  return {std::max(arithmetic, memory) + 0.3 * std::min(arithmetic, memory),
+          arithmetic};
 }

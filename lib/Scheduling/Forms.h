@@ -40,6 +40,10 @@ LogicalResult alignOutputs(Draft &draft);
 /// window's start, so that neighbouring iterations of that loop agree on it.
 LogicalResult alignWindows(Draft &draft);
 
+/// Sets apart the iterations in which all the statements of the innermost loop
+/// run, where the others are a border.
+LogicalResult separateInterior(Draft &draft);
+
 /// Changes nothing. Succeeds if the statement sweeps arrays of one dimension
 /// again and again, which may be far longer than a grid's rows.
 LogicalResult sweepsLine(Draft &draft);

@@ -31,7 +31,6 @@ private:
   /// { [counters] -> [panel] } for a statement in so many loops.
   isl::aff getPanel(unsigned loops, bool inStep);
   void keepForEachPivot(ScalarOp scalar);
-  void giveOwnScalars(ArrayRef<StmtOp> statements);
   void arrange(ArrayRef<StmtOp> early, ArrayRef<StmtOp> late);
 
   Model &model;
@@ -59,24 +58,6 @@ void PanelMaker::keepForEachPivot(ScalarOp scalar) {
       getPrivateDepth(model, scalar) == 0)
     return;
   moveIntoBuffer(model, scalar, accesses, 1);
-}
-
-/// A scalar stays private to a step only if one loop has all its users.
-void PanelMaker::giveOwnScalars(ArrayRef<StmtOp> statements) {
-  for (ScalarOp scalar :
-       llvm::to_vector(model.getRegion().getBody().getOps<ScalarOp>())) {
-    SmallVector<AccessOp> accesses = getAccesses(model, scalar);
-    llvm::erase_if(accesses, [&](AccessOp access) {
-      return !llvm::is_contained(statements, access.getStatement());
-    });
-    if (accesses.empty() || getPrivateDepth(model, scalar) < 2)
-      continue;
-    ScalarOp own = model.createScalar(scalar.getLoc(), scalar.getName(),
-                                      scalar.getElementType(), scalar.getPhi());
-    for (AccessOp access : accesses)
-      model.redirect(access, own,
-                     withRangeName(model.getRelation(access), own.getName()));
-  }
 }
 
 /// `early` has the steps of earlier panels' pivots, and `late` the others.
@@ -134,7 +115,7 @@ LogicalResult PanelMaker::run() {
     if (isMain)
       statement = parts[0];
   }
-  giveOwnScalars(early);
+  giveOwnScalars(model, early, 2);
   if (early.empty() || primitives::reschedule(model, [&] {
         arrange(early, late);
         return Violation();

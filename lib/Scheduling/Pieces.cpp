@@ -142,6 +142,24 @@ SmallVector<StmtOp> scop::divide(Model &model, StmtOp statement,
   return pieces;
 }
 
+void scop::giveOwnScalars(Model &model, ArrayRef<StmtOp> statements,
+                          unsigned depth) {
+  for (ScalarOp scalar :
+       llvm::to_vector(model.getRegion().getBody().getOps<ScalarOp>())) {
+    SmallVector<AccessOp> accesses = getAccesses(model, scalar);
+    llvm::erase_if(accesses, [&](AccessOp access) {
+      return !llvm::is_contained(statements, access.getStatement());
+    });
+    if (accesses.empty() || getPrivateDepth(model, scalar) < depth)
+      continue;
+    ScalarOp own = model.createScalar(scalar.getLoc(), scalar.getName(),
+                                      scalar.getElementType(), scalar.getPhi());
+    for (AccessOp access : accesses)
+      model.redirect(access, own,
+                     withRangeName(model.getRelation(access), own.getName()));
+  }
+}
+
 bool scop::separatePieces(Model &model) {
   bool changed = false;
   for (StmtOp statement : model.getRegion().getStatements())

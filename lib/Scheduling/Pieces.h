@@ -18,6 +18,11 @@ SmallVector<isl::set> getConvexParts(const isl::set &set);
 SmallVector<StmtOp> divide(Model &model, StmtOp statement,
                            ArrayRef<isl::set> parts);
 
+/// Gives `statements`, which have whole iterations of the outer `depth` loops
+/// to themselves, copies of the scalars private to those. They can then move
+/// apart from the other users.
+void giveOwnScalars(Model &model, ArrayRef<StmtOp> statements, unsigned depth);
+
 /// Divides each statement with piecewise subscripts, such as those clamped at a
 /// border, so that its interior has plain strides. Returns whether there was
 /// one.

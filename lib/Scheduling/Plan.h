@@ -126,8 +126,18 @@ std::vector<Plan> wrapInLoop(std::vector<Plan> body, LoopMarks marks = {});
 /// and may have something that stops LLVM's vectorizer.
 enum class Code { New, Original, ScalarOriginal };
 
+struct Cycles {
+  double all = 0;
+  /// Without the cache misses, as for small arrays.
+  double inCache = 0;
+
+  Cycles operator*(double factor) const {
+    return {all * factor, inCache * factor};
+  }
+};
+
 /// The cycles that `plans` take, under `depth` loops that the caller placed.
-double estimateCycles(ArrayRef<Plan> plans, unsigned depth,
+Cycles estimateCycles(ArrayRef<Plan> plans, unsigned depth,
                       const Target &target, Code code = Code::New);
 
 /// Makes `plans` the region's schedule, with its packing and its accumulators.

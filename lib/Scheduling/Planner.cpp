@@ -1,6 +1,7 @@
 // The search over loop structures. Each level either distributes the items, or
 // keeps them together: as written, in a register tile, or under an outer loop.
 
+#include "Pieces.h"
 #include "Problem.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -115,18 +116,33 @@ Sequence Search::planCycle(const Problem &problem) {
   return best;
 }
 
+/// Whether `group` is a border without inner loops, too little work for tiles.
+static bool isPlainBorder(const Problem &problem, ArrayRef<unsigned> group) {
+  return llvm::all_of(group, [&](unsigned index) {
+    const Item &item = problem.items[index];
+    return item.work->statement->hasAttr(borderAttrName) &&
+           item.loops.size() <= 2;
+  });
+}
+
 /// Plans each group, and fuses it with the one before where that is faster.
 Sequence Search::planGroups(const Problem &problem,
                             ArrayRef<SmallVector<unsigned>> groups) {
   Sequence done, open;
   SmallVector<unsigned> members;
   for (const SmallVector<unsigned> &group : groups) {
-    Sequence own = planCycle(problem.select(group));
+    bool isBorder = isPlainBorder(problem, group);
+    Problem part = problem.select(group);
+    Sequence own = isBorder ? planAsWritten(part) : planCycle(part);
     if (!members.empty()) {
       llvm::append_range(members, group);
       llvm::sort(members);
       Problem both = problem.select(members);
-      if (both.sharesIterations()) {
+      if (isPlainBorder(problem, members)) {
+        open = planAsWritten(both);
+        continue;
+      }
+      if (!isBorder && both.sharesIterations()) {
         Sequence fused = planFlat(both);
         if (fused.cycles < open.cycles + own.cycles) {
           open = std::move(fused);

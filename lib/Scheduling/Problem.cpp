@@ -317,6 +317,6 @@ SmallVector<SmallVector<unsigned>> Problem::distribute() const {
 }
 
 Sequence Problem::price(std::vector<Plan> plans) const {
-  double cycles = estimateCycles(plans, getDepth(), setting->target);
+  double cycles = estimateCycles(plans, getDepth(), setting->target).all;
   return {std::move(plans), cycles, {}};
 }

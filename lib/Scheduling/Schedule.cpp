@@ -17,9 +17,9 @@ namespace mlir::scop {
 using namespace mlir;
 using namespace mlir::scop;
 
-/// Estimates are roughest between two vector loops, which mostly wait for
-/// memory.
-static constexpr double minSpeedUpOverVectors = 1.7;
+/// Estimates are roughest where the loops mostly wait for memory: between two
+/// vector loops, or where a plan only saves misses.
+static constexpr double minSpeedUpInMemory = 1.7;
 
 /// The instances of the heaviest statement, with those of equally deep ones
 /// that take its place for other values of the parameters.
@@ -125,15 +125,17 @@ bool Schedule::schedule(Model &model) const {
   Code original = hadPieces || reloadsInvariants(region) ? Code::ScalarOriginal
                                                          : Code::Original;
   plain.originalPace = plain.getOriginalPace(original);
-  if (plain.originalPace * minSpeedUp <
-      plain.getOriginalPace(Code::ScalarOriginal))
-    plain.leastSpeedUp = minSpeedUpOverVectors;
+  if (plain.originalPace.all * minSpeedUp <
+      plain.getOriginalPace(Code::ScalarOriginal).all)
+    plain.leastSpeedUp = minSpeedUpInMemory;
   std::list<Twin> twins;
   Attempt &chosen = tryForms(plain, twins, original, canDecline, budget);
   if (isSequence && !llvm::is_contained(chosen.history, "fused"))
     return decline("that is not legal, or not expected to be faster");
   const Item &heaviest = chosen.problem->getHeaviest();
-  double speedUp = chosen.getSpeedUp();
+  double speedUp = chosen.getSpeedUp(), inCache = chosen.getSpeedUpInCache();
+  if (inCache < minSpeedUp)
+    chosen.leastSpeedUp = minSpeedUpInMemory;
 
   // A sequence has beaten the best plans of its nests, priced in the same way.
   if (canDecline && !isSequence && !chosen.isWorthwhile())
@@ -143,12 +145,15 @@ bool Schedule::schedule(Model &model) const {
     return decline(tooSmall);
 
   Model &winner = chosen.setting.model;
-  if (canDecline && isSequence)
-    requireLargeGrid(winner, getWork(winner, *chosen.problem), heaviest,
-                     target);
-  if (canDecline)
-    addThresholds(winner, getWork(winner, *chosen.problem), heaviest,
-                  chosen.best, speedUp);
+  if (canDecline) {
+    isl::set work = getWork(winner, *chosen.problem);
+    if (isSequence)
+      requireLargeGrid(winner, work, heaviest, target);
+    else if (inCache < minSpeedUp)
+      requireLargeArray(winner, work, heaviest, target);
+    addThresholds(winner, work, heaviest, chosen.best,
+                  std::clamp(inCache, 1.0, std::max(speedUp, 1.0)), target);
+  }
   applyPlans(winner, chosen.best.plans, target);
   if (winner.hasFailed())
     return &winner != &model &&

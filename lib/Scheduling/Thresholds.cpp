@@ -13,7 +13,8 @@ using namespace mlir::scop;
 static constexpr double minTileTrips = 4;
 /// What a vector at the edge of a tile costs, in whole ones.
 static constexpr double edgeCost = 4;
-/// Likewise for a whole tile's masked trips, as a multiple of its width.
+/// Likewise for a whole tile's masked trips, as a multiple of its width. They
+/// cost twice that without registers for masks.
 static constexpr double raggedCost = 64;
 /// What the partial fronts of a strip cost, in whole ones.
 static constexpr double frontsCost = 400;
@@ -62,8 +63,8 @@ LogicalResult scop::requireExtent(Model &model, const isl::set &points,
 /// Whether a tile has `walk` in so many rows along `dim` at once that they
 /// would evict each other from one set of a cache.
 static bool crowdsRows(const Workload &work, const Walk &walk, int dim,
-                       LoopMarks marks) {
-  constexpr unsigned updatedRows = 16, stencilRows = 6;
+                       LoopMarks marks, double speedUp) {
+  constexpr unsigned updatedRows = 16, transposedRows = 32, stencilRows = 6;
   bool isUpdated =
       llvm::any_of(work.recurrences, [&](const Recurrence &recurrence) {
         return !recurrence.accumulates && recurrence.walk >= 0 &&
@@ -71,20 +72,27 @@ static bool crowdsRows(const Workload &work, const Walk &walk, int dim,
       });
   bool isStencil = marks.lanes == 1 && (walk.repeats & dimBit(dim));
   unsigned rows = marks.lanes * marks.copies;
+  // Each piece of a line that a transposition takes would then be a miss,
+  // which only a large gain outweighs.
+  constexpr double largeGain = 6;
+  bool isTransposed = speedUp < largeGain && marks.lanes > 1 &&
+                      walk.elementBytes < 8 && (walk.dims & dimBit(dim)) &&
+                      !walk.isContiguous(dim);
   return (isUpdated && rows >= updatedRows) ||
+         (isTransposed && rows >= transposedRows) ||
          (isStencil && rows >= stencilRows);
 }
 
 /// The run-time strides between such rows.
-static llvm::MapVector<Value, ArrayOp>
-findCrowdedStrides(ArrayRef<Plan> plans) {
+static llvm::MapVector<Value, ArrayOp> findCrowdedStrides(ArrayRef<Plan> plans,
+                                                          double speedUp) {
   llvm::MapVector<Value, ArrayOp> strides;
   forEachLeaf(plans, [&](const Plan &leaf, ArrayRef<LoopMarks> marks) {
     for (auto [step, mark] : llvm::zip(leaf.item->steps, marks))
       for (const Walk &walk : leaf.item->work->walks) {
         auto array = AccessOp(walk.access).getHandle().getDefiningOp<ArrayOp>();
         if (!array || step.loop.dim < 0 || leaf.isTransposed ||
-            !crowdsRows(*leaf.item->work, walk, step.loop.dim, mark))
+            !crowdsRows(*leaf.item->work, walk, step.loop.dim, mark, speedUp))
           continue;
         for (auto [row, stride] : llvm::zip(walk.factors, array.getStrides()))
           if (row[step.loop.dim] != 0 && isa<Value>(stride))
@@ -96,9 +104,9 @@ findCrowdedStrides(ArrayRef<Plan> plans) {
 
 /// Rows a multiple of a cache's way apart share a set. The original code, one
 /// row at a time, is faster then.
-static void avoidAlignedRows(ArrayRef<Plan> plans) {
+static void avoidAlignedRows(ArrayRef<Plan> plans, double speedUp) {
   constexpr int64_t wayBytes = 4096;
-  for (auto [bytes, array] : findCrowdedStrides(plans)) {
+  for (auto [bytes, array] : findCrowdedStrides(plans, speedUp)) {
     ImplicitLocOpBuilder builder(array.getLoc(), array);
     Value mask =
         LLVM::ConstantOp::create(builder, bytes.getType(), wayBytes - 1);
@@ -153,13 +161,29 @@ void scop::requireLargeGrid(Model &model, const isl::set &domain,
   requireTrips(model, domain, heaviest, ~dimBit(0), minRow);
 }
 
+void scop::requireLargeArray(Model &model, const isl::set &domain,
+                             const Item &heaviest, const Target &target) {
+  auto getBytes = [&](const Walk &walk) {
+    double bytes = walk.elementBytes;
+    for (auto [dim, extent] : llvm::enumerate(heaviest.extents))
+      bytes *= walk.dims & dimBit(dim) ? extent : 1;
+    return bytes;
+  };
+  if (!domain.is_bounded().is_true() || heaviest.work->walks.empty())
+    return;
+  const Walk &widest =
+      *std::ranges::max_element(heaviest.work->walks, {}, getBytes);
+  requireTrips(model, domain, heaviest, widest.dims,
+               target.l2Bytes / 2 / widest.elementBytes);
+}
+
 void scop::addThresholds(Model &model, const isl::set &domain,
                          const Item &heaviest, const Sequence &best,
-                         double speedUp) {
+                         double speedUp, const Target &target) {
   if (!domain.is_bounded().is_true() || getRank(domain) == 0)
     return;
   requireVolume(model, domain, minInstances);
-  avoidAlignedRows(best.plans);
+  avoidAlignedRows(best.plans, speedUp);
 
   std::map<Dims, int64_t> needs = {
       {dimBit(getRank(domain) - 1), best.minExtent}};
@@ -179,14 +203,24 @@ void scop::addThresholds(Model &model, const isl::set &domain,
       if (mark.lanes > 1)
         need(dimBit(step.loop.dim),
              std::max(minTileTrips, mark.lanes * edgeCost / speedUp));
+      // Without masks, the last iterations of each row run one by one.
+      if (mark.lanes > 1 && !target.canMaskLanes(mark.lanes))
+        need(dimBit(step.loop.dim),
+             std::min(mark.lanes, maxEdgeLanes) * edgeCost);
     }
-    // Such a loop takes as many masked trips as the tile is wide. Blocks and
+    // Such a loop takes as many masked trips as the tile is wide, and so may
+    // a guard between the parts of a domain. Blocks and
     // fronts have already asked for what theirs need.
     for (auto [step, mark] : llvm::zip(leaf.item->steps, marks))
       if (mark.lanes > 1 && best.minExtent == 0 &&
-          isRagged(leaf.item->domain, step.loop.dim, inTile))
+          (isRagged(leaf.item->domain, step.loop.dim, inTile) ||
+           (!target.canMaskLanes(mark.lanes) &&
+            countOf(leaf.item->domain.n_basic_set()) > 1)))
         need(dimBit(step.loop.dim),
-             mark.lanes * mark.copies * std::max(raggedCost / speedUp, 1.0));
+             mark.lanes * mark.copies *
+                 std::max(raggedCost * (target.hasMaskRegisters ? 1 : 2) /
+                              speedUp,
+                          1.0));
     double reuse = std::clamp(packingCost / speedUp, minTileTrips, maxReuse);
     for (const Pack &pack : leaf.packs) {
       Dims users = 0;

@@ -21,10 +21,14 @@ LogicalResult requireExtent(Model &model, const isl::set &points, unsigned dim,
 void requireLargeGrid(Model &model, const isl::set &domain,
                       const Item &heaviest, const Target &target);
 
+/// Likewise, unless the array that they walk furthest fills half of that cache.
+void requireLargeArray(Model &model, const isl::set &domain,
+                       const Item &heaviest, const Target &target);
+
 /// Makes the region run its original code where `best` would not beat it.
 /// `domain` holds the instances of `heaviest`, in the source's dimensions.
 void addThresholds(Model &model, const isl::set &domain, const Item &heaviest,
-                   const Sequence &best, double speedUp);
+                   const Sequence &best, double speedUp, const Target &target);
 
 } // namespace mlir::scop
 

@@ -185,7 +185,7 @@ static void findRecurrences(Workload &work, Dims descending) {
     // The longest path from the read to each task, or negative.
     SmallVector<double> delay(work.tasks.size(), -1);
     delay[start] = 0;
-    bool reorderable = true;
+    bool reorderable = true, isPredicted = false;
     for (auto [index, task] : llvm::enumerate(work.tasks)) {
       for (unsigned operand : task.operands)
         if (delay[operand] >= 0)
@@ -194,6 +194,10 @@ static void findRecurrences(Workload &work, Dims descending) {
         continue;
       auto write = dyn_cast<WriteOp>(task.op);
       if (!write) {
+        isPredicted |=
+            isa<scf::IfOp>(task.op) &&
+            task.op->walk([](WriteOp) { return WalkResult::interrupt(); })
+                .wasInterrupted();
         reorderable &= task.op->getNumResults() && isReorderable(task.op);
       } else if (write.getHandle() == source.getHandle()) {
         const Walk *from = read.walk < 0 ? nullptr : &work.walks[read.walk];
@@ -202,7 +206,7 @@ static void findRecurrences(Workload &work, Dims descending) {
         if (Dims dims = from ? getCarriers(*from, *to, descending) : ~Dims(0))
           work.recurrences.push_back({dims, delay[index], accumulates,
                                       accumulates && reorderable, read.bits,
-                                      read.walk});
+                                      read.walk, isPredicted});
       }
     }
   }
@@ -247,6 +251,19 @@ static bool isShared(Model &model, AccessOp access) {
            model.getCommonDepth(other, statement) ==
                model.getCommonDepth(statement, statement);
   });
+}
+
+/// Whether it writes an element of `storage` that a neighbouring instance
+/// writes too, as a sweep of rotations does.
+static bool overwritesItself(Workload &work, Value storage) {
+  auto writes = llvm::make_filter_range(work.walks, [&](Walk &walk) {
+    return walk.access.isWrite() && walk.access.getHandle() == storage;
+  });
+  for (Walk &first : writes)
+    for (Walk &second : writes)
+      if (first.offsets != second.offsets && getCarriers(first, second, 0))
+        return true;
+  return false;
 }
 
 /// A scalar changes with the loops that its reader shares with a writer.
@@ -325,12 +342,16 @@ Workload::Workload(Model &model, StmtOp statement) : statement(statement) {
   findRepeats(*this);
   unrolledLanes = findUnrolledLanes(*this);
   for (Walk &walk : walks)
-    walk.mayBeBatched =
-        !isShared(model, walk.access) &&
-        (walk.isReadOnly || llvm::all_of(walks, [&](Walk &other) {
-           return other.access.getHandle() != walk.access.getHandle() ||
-                  (other.access.isCertain() && other.factors == walk.factors);
-         }));
+    walk.mayBeBatched = !isShared(model, walk.access) &&
+                        (walk.isReadOnly ||
+                         llvm::all_of(walks,
+                                      [&](Walk &other) {
+                                        return other.access.getHandle() !=
+                                                   walk.access.getHandle() ||
+                                               (other.access.isCertain() &&
+                                                other.factors == walk.factors);
+                                      })) &&
+                        !overwritesItself(*this, walk.access.getHandle());
   for (Task &task : tasks)
     if (task.isData &&
         (task.op->getNumResults() == 0 ||

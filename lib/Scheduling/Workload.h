@@ -82,6 +82,9 @@ struct Recurrence {
   unsigned bits = 0;
   /// Of the read; -1 for a scalar.
   int walk = -1;
+  /// Whether it passes a branch that scalar code keeps, and so does not wait
+  /// for.
+  bool isPredicted = false;
 };
 
 /// Whether `op` is neither a call nor a division.

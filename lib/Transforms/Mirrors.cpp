@@ -72,30 +72,56 @@ static bool isClobbered(Model &model, StmtOp reader, StmtOp writer,
   });
 }
 
+/// The statements that may have stored the value of `source`, each with
+/// { Read[j] -> Statement[i] }. A value from outside the region, such as the
+/// first one of a minimum, may have been stored just before.
+static SmallVector<std::pair<StmtOp, isl::map>>
+findStorers(Model &model, StmtOp reader, Link source) {
+  StmtOp writer = source.other.getStatement();
+  SmallVector<std::pair<StmtOp, isl::map>> storers = {
+      {writer, source.instances}};
+  auto before = dyn_cast_if_present<StmtOp>(writer->getPrevNode());
+  if (!before || writer->isAncestor(
+                     source.other.getValue().getParentBlock()->getParentOp()))
+    return storers;
+  unsigned depth = model.getCommonDepth(before, before);
+  if (model.getCommonDepth(before, writer) != depth)
+    return storers;
+  isl::map pairs =
+      source.instances.apply_range(model.getTogether(writer, before, depth));
+  if (pairs.is_single_valued().is_true() &&
+      pairs.is_subset(model.getOrder(before, reader).reverse()).is_true() &&
+      source.instances.domain().is_subset(pairs.domain()).is_true())
+    storers.emplace_back(before, pairs);
+  return storers;
+}
+
 /// { Read[j] -> A[a] }: the elements that hold what `read` gets, or null.
 static isl::map findMirror(Model &model, AccessOp read, ArrayRef<Link> sources,
                            StorageOp array) {
   StmtOp reader = read.getStatement();
   isl::map elements, assumed;
   for (Link source : sources) {
-    StmtOp writer = source.other.getStatement();
-    if (writer == reader && source.other->isBeforeInBlock(read))
+    if (source.other.getStatement() == reader &&
+        source.other->isBeforeInBlock(read))
       return {};
     isl::map own;
-    for (AccessOp place : writer.getAccesses()) {
-      Tracer tracer{place, read.getValue()};
-      if (!own.is_null() || place.getStorage() != array ||
-          model.isPartial(place) ||
-          place.getValue().getType() != array.getElementType() ||
-          !tracer.holds(source.other.getValue(), writer.getBody(),
-                        writer.getBody()->end()))
-        continue;
-      own = source.instances.apply_range(model.getRelation(place));
-      if (tracer.usedAssumption)
-        assumed = model.getRelation(place);
-    }
-    if (own.is_null() ||
-        isClobbered(model, reader, writer, source.instances, array, own))
+    for (auto [storer, pairs] : findStorers(model, reader, source))
+      for (AccessOp place : storer.getAccesses()) {
+        Tracer tracer{place, read.getValue()};
+        if (!own.is_null() || place.getStorage() != array ||
+            model.isPartial(place) ||
+            place.getValue().getType() != array.getElementType() ||
+            !tracer.holds(source.other.getValue(), storer.getBody(),
+                          storer.getBody()->end()))
+          continue;
+        own = pairs.apply_range(model.getRelation(place));
+        if (isClobbered(model, reader, storer, pairs, array, own))
+          return {};
+        if (tracer.usedAssumption)
+          assumed = model.getRelation(place);
+      }
+    if (own.is_null())
       return {};
     accumulate(elements, own);
   }

@@ -13,18 +13,27 @@ struct Target {
   /// Whether loads and stores can skip lanes.
   bool hasMasks = false;
   bool hasFma = false;
-  bool hasTruncatingStores = false;
+  /// Whether masks have registers of their own, as with AVX-512. Without them,
+  /// a masked store takes a dozen cycles on AMD's processors.
+  bool hasMaskRegisters = false;
   /// Whether LLVM fuses `fmuladd`, but not in a sum that it vectorizes in
   /// order.
   bool unfusesSums = false;
   int64_t l1Bytes = 32 << 10;
   int64_t l2Bytes = 512 << 10;
 
-  /// Masks for bytes and halves came with AVX-512, as truncating stores did.
+  /// Masks for bytes and halves came with AVX-512.
   bool canMask(int64_t elementBytes) const {
-    return hasMasks && (elementBytes >= 4 || hasTruncatingStores);
+    return hasMasks && (elementBytes >= 4 || hasMaskRegisters);
+  }
+  /// So many lanes fit in a vector only if they are narrow.
+  bool canMaskLanes(unsigned lanes) const {
+    return canMask(vectorBits / 8 / lanes);
   }
 };
+
+/// Without masks, the edge of a tile runs in vectors of at most so many lanes.
+inline constexpr unsigned maxEdgeLanes = 8;
 
 /// With masks, lanes up to this many elements apart are accessed as one run of
 /// memory and shuffled.
