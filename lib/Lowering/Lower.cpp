@@ -1,9 +1,12 @@
 // Replaces a region with its run-time test, its loops and its original code.
 
 #include "Checks.h"
+#include "CompactCopy.h"
 #include "Runtime.h"
 #include "ScopDialect/Analysis/Target.h"
+#include "ScopDialect/Analysis/TinySizes.h"
 #include "ScopDialect/Lowering/Passes.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -43,7 +46,7 @@ public:
   }
 
   /// Fails, and leaves the region as it was, if the new code is too large.
-  LogicalResult emit(bool report);
+  LogicalResult emit(bool report, ArrayRef<ParamOp> tinySizes);
 
 private:
   Outcome emitSetUp(Block::iterator next);
@@ -255,7 +258,7 @@ void RegionEmitter::emitFallback(const Outcome &outcome) {
   rewriter.replaceOp(region, results);
 }
 
-LogicalResult RegionEmitter::emit(bool report) {
+LogicalResult RegionEmitter::emit(bool report, ArrayRef<ParamOp> tinySizes) {
   Operation *before = region->getPrevNode();
   Outcome outcome = emitSetUp(region.getBody().begin());
   size_t size = 0;
@@ -268,6 +271,7 @@ LogicalResult RegionEmitter::emit(bool report) {
     return failure();
   }
 
+  addCompactCopy(region, tinySizes);
   emitter.setLoc(region.getLoc());
   if (report)
     emitReport(emitter, outcome.front());
@@ -281,7 +285,7 @@ LogicalResult RegionEmitter::emit(bool report) {
 
 /// Returns why the region could not be lowered, or nothing.
 static std::optional<std::string> lower(RegionOp region, uint64_t budget,
-                                        bool report) {
+                                        bool report, bool wantsCompactCopy) {
   Model model(region, budget);
   FailureOr<Program> program = buildProgram(model);
   if (failed(program))
@@ -301,7 +305,9 @@ static std::optional<std::string> lower(RegionOp region, uint64_t budget,
       return "the module has its own meaning for the name of a library "
              "function that the loops need";
 
-  if (failed(RegionEmitter(region, *program).emit(report)))
+  if (failed(RegionEmitter(region, *program)
+                 .emit(report, wantsCompactCopy ? findTinySizes(model)
+                                                : SmallVector<ParamOp>())))
     return "the new code would have more than " +
            std::to_string(maxEmittedOps) + " ops";
   return std::nullopt;
@@ -312,10 +318,13 @@ struct Lower : scop::impl::ScopLowerBase<Lower> {
   using Base::Base;
 
   void runOnOperation() override {
-    SmallVector<RegionOp> regions;
-    getOperation().walk([&](RegionOp region) { regions.push_back(region); });
-    for (RegionOp region : regions) {
-      std::optional<std::string> obstacle = lower(region, budget, report);
+    SmallVector<std::pair<RegionOp, bool>> regions;
+    getOperation().walk([&](RegionOp region) {
+      regions.emplace_back(region, deservesCompactCopy(region));
+    });
+    for (auto [region, wantsCompactCopy] : regions) {
+      std::optional<std::string> obstacle =
+          lower(region, budget, report, wantsCompactCopy);
       if (!obstacle)
         continue;
       if (region.getFallback().empty()) {

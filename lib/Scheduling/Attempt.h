@@ -11,8 +11,11 @@
 
 namespace mlir::scop {
 
-/// Estimates are rough, so a smaller gain could well be a loss.
+/// Estimates are rough, so a smaller gain says little.
 inline constexpr double minSpeedUp = 1.3;
+/// A smaller one over the original could well be a loss, and takes long to
+/// compile.
+inline constexpr double minSpeedUpToKeep = 1.5;
 
 /// Whether the region stands for several others, which its original code holds.
 inline bool holdsSequence(RegionOp region) {
@@ -52,7 +55,7 @@ struct Attempt {
   FailureOr<Problem> problem;
   Sequence best;
   Cycles originalPace;
-  double leastSpeedUp = minSpeedUp;
+  double leastSpeedUp = minSpeedUpToKeep;
   /// The forms that led to it.
   SmallVector<StringRef> history;
 };

@@ -2,6 +2,7 @@
 // of the other. The figures need only rank plans.
 
 #include "Misses.h"
+#include "Pieces.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -351,6 +352,13 @@ static bool suitsLLVM(const Plan *leaf) {
          (loop.isParallelAsWritten || isReduction);
 }
 
+/// Whether some of `leaves` run only at a border, so that their loop has tests.
+static bool mixesBorders(ArrayRef<const Plan *> leaves) {
+  return !llvm::all_equal(llvm::map_range(leaves, [](const Plan *leaf) {
+    return leaf->item->work->statement->hasAttr(borderAttrName);
+  }));
+}
+
 double Estimator::getArithmetic(ArrayRef<Plan> plans) {
   double cycles = 0;
   SmallVector<const Plan *> leaves;
@@ -376,7 +384,7 @@ double Estimator::getArithmetic(ArrayRef<Plan> plans) {
   double own = getLeafCycles(leaves, false);
   if (code != Code::ScalarOriginal && !marks.empty() &&
       leaves.size() == plans.size() && marks.back().copies == 1 &&
-      llvm::all_of(leaves, suitsLLVM) &&
+      llvm::all_of(leaves, suitsLLVM) && !mixesBorders(leaves) &&
       llvm::all_of(marks, [](LoopMarks m) { return m.lanes == 1; }))
     own = std::min(own, getLeafCycles(leaves, true));
   return cycles + own;

@@ -14,14 +14,6 @@ using namespace mlir::scop;
 /// A test that fails further in than this is about more than a border.
 static constexpr int64_t maxBorder = 8;
 
-static bool isThin(const isl::set &iterations) {
-  isl::set hull = iterations.affine_hull();
-  return !isl::set::universe(hull.space())
-              .intersect_params(hull.params())
-              .is_subset(hull)
-              .is_true();
-}
-
 /// Whether `all` adds only a border to `interior`, and at an end of the
 /// innermost loop.
 static bool isBordered(const isl::set &interior, const isl::set &all) {
@@ -44,7 +36,8 @@ LogicalResult scop::separateInterior(Draft &draft) {
   Model &model = draft.model;
   ScheduleNode root = model.getSchedule();
   ArrayRef<ScheduleNode> body = root.findParent(draft.statement)->children;
-  if (body.size() < 2 || !llvm::all_of(body, std::mem_fn(&ScheduleNode::isLeaf)))
+  if (body.size() < 2 ||
+      !llvm::all_of(body, std::mem_fn(&ScheduleNode::isLeaf)))
     return failure();
   unsigned depth = model.getCommonDepth(draft.statement, draft.statement);
   isl::set interior = model.getCounters(draft.statement).range(),
@@ -62,7 +55,8 @@ LogicalResult scop::separateInterior(Draft &draft) {
   // Any other scalar would tie the interior to the border.
   for (const ScheduleNode &leaf : body)
     for (AccessOp write : StmtOp(leaf.statement).getAccesses())
-      if (write.isWrite() && isa<ScalarOp>(write.getStorage()) && getPrivateDepth(model, write.getStorage()) < depth)
+      if (write.isWrite() && isa<ScalarOp>(write.getStorage()) &&
+          getPrivateDepth(model, write.getStorage()) < depth)
         return failure();
 
   // The two groups share no iteration, so either may come first in the body.

@@ -30,6 +30,14 @@ static Pieces getPieces(Model &model, AccessOp access, const isl::set &part) {
   return pieces;
 }
 
+bool scop::isThin(const isl::set &points) {
+  isl::set hull = points.affine_hull();
+  return !isl::set::universe(hull.space())
+              .intersect_params(hull.params())
+              .is_subset(hull)
+              .is_true();
+}
+
 /// Where no subscript is clamped, mirrored or wrapped: those formulas rise with
 /// the most counters, and have the fewest sizes in them.
 static isl::set findInterior(Model &model, StmtOp statement) {
@@ -44,7 +52,7 @@ static isl::set findInterior(Model &model, StmtOp statement) {
                  subscript.get(), isl_dim_param, 0,
                  isl_aff_dim(subscript.get(), isl_dim_param)) == isl_bool_true;
     }
-    return sum;
+    return std::pair(!isThin(piece.first), sum);
   };
   isl::set interior = model.getDomain(statement);
   for (AccessOp access : statement.getAccesses())

@@ -10,6 +10,9 @@ namespace mlir::scop {
 /// Tells the cost model that a statement has few instances.
 inline constexpr llvm::StringLiteral borderAttrName = "scop.border";
 
+/// Whether they lie on a line or a plane, as those of one row do.
+bool isThin(const isl::set &points);
+
 /// Disjoint ones that make up `set`.
 SmallVector<isl::set> getConvexParts(const isl::set &set);
 

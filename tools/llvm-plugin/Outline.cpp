@@ -1,10 +1,9 @@
 #include "Outline.h"
 
-#include "ScopDialect/Analysis/Model.h"
+#include "ScopDialect/Analysis/TinySizes.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/IR/Function.h"
-#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace mlir::scop;
@@ -12,8 +11,6 @@ using namespace mlir::scop::plugin;
 
 /// Marks the op that stands for the original code.
 static constexpr llvm::StringLiteral declinedAttrName = "declined";
-/// Below this, a loop never gets as far as its unrolled or vector part.
-static constexpr int64_t tinyLimit = 8;
 
 /// Whether the import gives a value of this type back with the same type.
 static bool survivesImport(llvm::Type *type) {
@@ -163,67 +160,33 @@ static RequireVolumeOp buildGate(Outlined &nest, RequireVolumeOp threshold,
   return cast<RequireVolumeOp>(gate.getBody().back().getPrevNode());
 }
 
-/// Whether no loop is long while each of `sizes` is below `tinyLimit`.
-static bool staysShort(Model &model, ArrayRef<std::string> sizes) {
-  isl::set tiny = model.getContext();
-  for (const std::string &size : sizes)
-    tiny = tiny.intersect(model.getIsl().parseSet(
-        llvm::formatv("[{0}] -> {{ : 0 <= {0} < {1} }", size, tinyLimit)
-            .str()));
-  for (StmtOp statement : model.getRegion().getStatements()) {
-    isl::set domain = model.getDomain(statement).intersect_params(tiny);
-    if (domain.is_empty().is_true())
-      continue;
-    for (unsigned dim : llvm::seq(getRank(domain))) {
-      std::optional<int64_t> least = getConstantMin(domain, dim),
-                             most = getConstantMax(domain, dim);
-      if (!least || !most || *most - *least >= 2 * tinyLimit)
-        return false;
-    }
-  }
-  return !model.hasFailed();
-}
-
-/// Replaces the threshold with a test that each of `sizes` is that small.
-static void testForTinySizes(RequireVolumeOp threshold,
-                             ArrayRef<std::string> sizes) {
-  ImplicitLocOpBuilder builder(threshold.getLoc(), threshold);
-  Type i64 = builder.getI64Type();
-  Value bits = LLVM::ConstantOp::create(builder, i64, int64_t(0));
-  for (ParamOp param : threshold->getBlock()->getOps<ParamOp>()) {
-    Value size = param.getValue();
-    if (!llvm::is_contained(sizes, param.getName()))
-      continue;
-    if (size.getType() != i64)
-      size = LLVM::ZExtOp::create(builder, i64, size);
-    bits = LLVM::OrOp::create(builder, bits, size);
-  }
-  RequireOp::create(
-      builder,
-      LLVM::ICmpOp::create(builder, LLVM::ICmpPredicate::ult, bits,
-                           LLVM::ConstantOp::create(builder, i64, tinyLimit)));
-  threshold.erase();
-}
-
 static void buildGates(Outlined &nest, RegionOp region,
                        const Captures &captures) {
-  auto thresholds = region.getBody().getOps<RequireVolumeOp>();
-  if (thresholds.empty())
+  RequireVolumeOp highest = getHighestThreshold(region);
+  if (!highest)
     return;
-  RequireVolumeOp highest =
-      *llvm::max_element(thresholds, [](RequireVolumeOp a, RequireVolumeOp b) {
-        return a.getMin() < b.getMin();
-      });
   buildGate(nest, highest, captures, ".scop.gate");
   nest.gateName = nest.functions.back().getName();
   // The nests of a sequence are tiny together.
-  Model model(region);
-  SmallVector<std::string> sizes =
-      getParamNames(model.parse(highest.getPoints()));
-  if (region->getParentOfType<RegionOp>() || !staysShort(model, sizes))
+  if (region->getParentOfType<RegionOp>())
     return;
-  testForTinySizes(buildGate(nest, highest, captures, ".scop.tiny"), sizes);
+  Model model(region);
+  SmallVector<ParamOp> sizes = findTinySizes(model);
+  if (sizes.empty())
+    return;
+
+  // The second gate tests for those sizes in place of the threshold.
+  RequireVolumeOp threshold = buildGate(nest, highest, captures, ".scop.tiny");
   nest.tinyName = nest.functions.back().getName();
+  SmallVector<Value> values;
+  for (ParamOp copy : threshold->getBlock()->getOps<ParamOp>())
+    if (llvm::any_of(sizes, [&](ParamOp size) {
+          return size.getName() == copy.getName();
+        }))
+      values.push_back(copy.getValue());
+  ImplicitLocOpBuilder builder(threshold.getLoc(), threshold);
+  RequireOp::create(builder, emitAreTiny(builder, values));
+  threshold.erase();
 }
 
 FailureOr<Outlined> plugin::outline(RegionOp region, const Imported &imported,

@@ -1,5 +1,6 @@
 #include "Splice.h"
 
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/MDBuilder.h"
@@ -57,20 +58,75 @@ static llvm::BasicBlock *copyCompactly(const Outlined &nest,
   return copies.front();
 }
 
+/// The original nest may still follow, and keeps its values in registers.
+static llvm::CallInst *callApart(llvm::IRBuilder<> &builder,
+                                 llvm::Function *callee,
+                                 ArrayRef<llvm::Value *> arguments) {
+  callee->addFnAttr(llvm::Attribute::NoInline);
+  if (const llvm::Triple &triple = callee->getParent()->getTargetTriple();
+      triple.isX86_64() || triple.isAArch64())
+    callee->setCallingConv(llvm::CallingConv::PreserveMost);
+  llvm::CallInst *call = builder.CreateCall(callee, arguments);
+  call->setCallingConv(callee->getCallingConv());
+  return call;
+}
+
+/// Replaces `call` and its callee with the callee's code.
+static void absorb(llvm::CallInst *call,
+                   llvm::FunctionAnalysisManager &analyses) {
+  llvm::Function *callee = call->getCalledFunction();
+  llvm::InlineFunctionInfo info;
+  if (llvm::InlineFunction(*call, info).isSuccess()) {
+    analyses.clear(*callee, callee->getName());
+    callee->eraseFromParent();
+  }
+}
+
+/// A function like `fast` that spares small sizes its long prologue. In the
+/// caller, the gate would add a second way into the original code. LLVM would
+/// then lose sight of the tests above it, and unroll and vectorize it worse.
+static llvm::Function *putBehindGate(llvm::Function *fast, llvm::Function *gate,
+                                     llvm::FunctionAnalysisManager &analyses) {
+  auto *entry =
+      llvm::Function::Create(fast->getFunctionType(), fast->getLinkage(),
+                             fast->getName() + ".entry", fast->getParent());
+  entry->copyAttributesFrom(fast);
+  entry->setSubprogram(
+      gate->getSubprogram()
+          ? cast<llvm::DISubprogram>(llvm::MDNode::replaceWithDistinct(
+                gate->getSubprogram()->clone()))
+          : nullptr);
+  if (auto count = fast->getEntryCount())
+    entry->setEntryCount(*count);
+  llvm::LLVMContext &context = fast->getContext();
+  auto addBlock = [&] { return llvm::BasicBlock::Create(context, "", entry); };
+  llvm::IRBuilder<> builder(addBlock());
+  if (llvm::DISubprogram *scope = entry->getSubprogram())
+    builder.SetCurrentDebugLocation(
+        llvm::DILocation::get(context, 0, 0, scope));
+  auto arguments = llvm::to_vector_of<llvm::Value *>(
+      llvm::make_pointer_range(entry->args()));
+  llvm::CallInst *test = builder.CreateCall(gate, arguments);
+  llvm::BasicBlock *large = addBlock(), *small = addBlock();
+  builder.CreateCondBr(test, large, small);
+  builder.SetInsertPoint(large);
+  llvm::CallInst *outcome = callApart(builder, fast, arguments);
+  outcome->setTailCall();
+  builder.CreateRet(outcome);
+  builder.SetInsertPoint(small);
+  builder.CreateRet(builder.CreateInsertValue(
+      llvm::PoisonValue::get(outcome->getType()), builder.getFalse(), 0));
+  absorb(test, analyses);
+  return entry;
+}
+
 /// Goes on to the exit that `fast` names, or else to `original`.
 static void callFast(llvm::IRBuilder<> &builder, const Outlined &nest,
                      llvm::Function *fast, llvm::BasicBlock *original) {
-  fast->addFnAttr(llvm::Attribute::NoInline);
   // This decides in which registers vectors are passed, and `fast` has none.
   if (hasVector(fast->getFunctionType()))
     original->getParent()->removeFnAttr("min-legal-vector-width");
-  llvm::CallInst *outcome = builder.CreateCall(fast, nest.arguments);
-  // The original nest may still follow, and keeps its values in registers.
-  if (const llvm::Triple &triple = fast->getParent()->getTargetTriple();
-      triple.isX86_64() || triple.isAArch64()) {
-    fast->setCallingConv(llvm::CallingConv::PreserveMost);
-    outcome->setCallingConv(llvm::CallingConv::PreserveMost);
-  }
+  llvm::CallInst *outcome = callApart(builder, fast, nest.arguments);
   auto *done = llvm::BasicBlock::Create(builder.getContext(), "scop.done",
                                         original->getParent(), original);
   builder.CreateCondBr(builder.CreateExtractValue(outcome, 0), done, original);
@@ -102,30 +158,21 @@ void scop::plugin::splice(const Outlined &nest, const Exported &exported,
   llvm::IRBuilder<> builder(before);
   builder.SetCurrentDebugLocation(nest.location);
 
-  SmallVector<llvm::CallInst *, 2> tests;
-  // Only small sizes feel the spills around the call, so they go on its side.
-  auto leaveUnless = [&](llvm::Function *test, bool wanted,
-                         llvm::BasicBlock *way) {
-    auto *next = llvm::BasicBlock::Create(builder.getContext(), "scop.larger",
-                                          original->getParent(), original);
-    tests.push_back(builder.CreateCall(test, nest.arguments));
+  llvm::CallInst *isTiny = nullptr;
+  if (llvm::Function *tiny = exported.byName.lookup(nest.tinyName)) {
+    auto *larger = llvm::BasicBlock::Create(builder.getContext(), "scop.larger",
+                                            original->getParent(), original);
+    isTiny = builder.CreateCall(tiny, nest.arguments);
+    // Only tiny sizes feel the spills around the call, so they go on its side.
     builder.CreateCondBr(
-        builder.CreateICmpEQ(tests.back(), builder.getInt1(wanted)), next, way,
-        llvm::MDBuilder(builder.getContext()).createBranchWeights(1, 15));
-    builder.SetInsertPoint(next);
-  };
-  if (llvm::Function *tiny = exported.byName.lookup(nest.tinyName))
-    leaveUnless(tiny, false, copyCompactly(nest, original));
-  if (llvm::Function *gate = exported.byName.lookup(nest.gateName))
-    leaveUnless(gate, true, original);
-  callFast(builder, nest, exported.byName.lookup(nest.fastName), original);
-
-  for (llvm::CallInst *call : tests) {
-    llvm::Function *test = call->getCalledFunction();
-    llvm::InlineFunctionInfo info;
-    if (llvm::InlineFunction(*call, info).isSuccess()) {
-      analyses.clear(*test, test->getName());
-      test->eraseFromParent();
-    }
+        isTiny, copyCompactly(nest, original), larger,
+        llvm::MDBuilder(builder.getContext()).createBranchWeights(15, 1));
+    builder.SetInsertPoint(larger);
   }
+  llvm::Function *fast = exported.byName.lookup(nest.fastName);
+  if (llvm::Function *gate = exported.byName.lookup(nest.gateName))
+    fast = putBehindGate(fast, gate, analyses);
+  callFast(builder, nest, fast, original);
+  if (isTiny)
+    absorb(isTiny, analyses);
 }

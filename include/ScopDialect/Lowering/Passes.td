@@ -6,7 +6,8 @@ def ScopLower : Pass<"scop-lower", "::mlir::ModuleOp"> {
     Emits the set-up as nested `scf.if`s, the schedule as `scf.for` loops, and
     the original code for when a check fails. Scalars become loop-carried values
     and results. Marked loops become register tiles: a loop for full tiles, and
-    masked or scalar loops for the edges.
+    masked or scalar loops for the edges. Sizes below 8 get a copy of the
+    original code that LLVM neither unrolls nor vectorizes.
 
     The test also requires that parameters are at most 2^32 in magnitude, and
     that the buffers take at most 1 GiB and can be allocated.
@@ -19,8 +20,9 @@ def ScopLower : Pass<"scop-lower", "::mlir::ModuleOp"> {
   ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
-    "::mlir::omp::OpenMPDialect", "::mlir::scf::SCFDialect",
-    "::mlir::ub::UBDialect", "::mlir::vector::VectorDialect"];
+    "::mlir::memref::MemRefDialect", "::mlir::omp::OpenMPDialect",
+    "::mlir::scf::SCFDialect", "::mlir::ub::UBDialect",
+    "::mlir::vector::VectorDialect"];
 }
 
 def ScopToLLVM : Pass<"scop-to-llvm", "::mlir::ModuleOp"> {

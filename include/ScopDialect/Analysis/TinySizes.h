@@ -1,0 +1,25 @@
+// The sizes at which a nest is better off without LLVM's loop optimizations.
+
+#ifndef SCOP_ANALYSIS_TINYSIZES_H
+#define SCOP_ANALYSIS_TINYSIZES_H
+
+#include "ScopDialect/Analysis/Model.h"
+
+namespace mlir::scop {
+
+/// Below this, a loop never gets as far as its unrolled or vector part.
+inline constexpr int64_t tinyLimit = 8;
+
+/// The check that asks for the most points; null if there is none.
+RequireVolumeOp getHighestThreshold(RegionOp region);
+
+/// The parameters of that check, if no loop is long while each of them is from
+/// zero to below `tinyLimit`; otherwise none.
+SmallVector<ParamOp> findTinySizes(Model &model);
+
+/// Whether `sizes`, which are integers or indices, are all that small.
+Value emitAreTiny(ImplicitLocOpBuilder &builder, ValueRange sizes);
+
+} // namespace mlir::scop
+
+#endif
