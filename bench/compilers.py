@@ -13,8 +13,12 @@ YARDSTICKS = ("openblas", "roofline")
 CONTENDERS = (*PEERS, *YARDSTICKS, "scop")
 
 _OPTIMIZE = ["-O3", "-march=native"]
-_LLVM_DRIVERS = {".c": ["clang-22"], ".cpp": ["clang++-22", "-std=c++23"], ".f90": ["flang-22"]}
-_GNU_DRIVERS = {".c": ["gcc"], ".cpp": ["g++", "-std=c++23"], ".f90": ["gfortran"]}
+_LLVM_DRIVERS = {
+    ".c": ["clang-22", "-std=gnu23"],
+    ".cpp": ["clang++-22", "-std=gnu++23"],
+    ".f90": ["flang-22"],
+}
+_GNU_DRIVERS = {".c": ["gcc", "-std=gnu23"], ".cpp": ["g++", "-std=gnu++23"], ".f90": ["gfortran"]}
 _EMIT_PLAIN_LOOPS = (
     "-O2 -march=native -fno-vectorize -fno-slp-vectorize -fno-unroll-loops -S -emit-llvm -o -"
 ).split()

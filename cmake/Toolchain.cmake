@@ -38,7 +38,8 @@ include_directories(SYSTEM ${PROJECT_BINARY_DIR}/include ${LLVM_INCLUDE_DIRS}
                     ${LLVM_INCLUDE_DIR}/polly)
 
 # libLLVM exports another isl and its C++ wrappers, so ours is hidden and functions bind locally.
-# Data must stay shared: MLIR knows a trait by a symbol, or else by a name that GCC spells its own way.
+# Data must stay shared: MLIR knows a trait by a symbol, or else by its name, which GCC spells
+# differently from the clang that built MLIR.
 add_link_options(LINKER:--exclude-libs,libPollyISL.a LINKER:-Bsymbolic-functions
                  -B${LLVM_TOOLS_BINARY_DIR})
 set(CMAKE_LINKER_TYPE LLD)
@@ -47,6 +48,8 @@ add_compile_options("$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp
 
 find_program(SCOP_CCACHE ccache)
 if(SCOP_CCACHE)
+  # With relative paths, build trees that lie side by side share their objects.
   set(CMAKE_CXX_COMPILER_LAUNCHER
-      ${CMAKE_COMMAND} -E env CCACHE_SLOPPINESS=pch_defines,time_macros ${SCOP_CCACHE})
+      ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_DEPEND=1 CCACHE_INODECACHE=1
+      CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime ${SCOP_CCACHE})
 endif()

@@ -42,6 +42,7 @@ config.substitutions += [
         "%llvm_prefix": libraries.parent,
         "%mlir_plugin": build / "lib/ScopMLIRPlugin.so",
         "%runner_libs": f"--shared-libs={runner_libraries}",
+        "%cxx": config.cxx,
         "%python": sys.executable,
     }.items()
 ]

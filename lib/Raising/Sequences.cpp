@@ -13,6 +13,8 @@ using namespace mlir::scop::raising;
 
 /// Each nest of a sequence is modelled twice, and all pairs are compared.
 static constexpr size_t maxLength = 8;
+/// The ops between them are modelled too.
+static constexpr size_t maxOpsBetween = 1000;
 
 /// Two or more regions, in the order in which they run.
 using Sequence = SmallVector<RegionOp>;
@@ -91,12 +93,14 @@ static bool isEarlyWork(Operation *op) {
 /// Whether one region could stand for `sequence`, and all that lies within it.
 static bool canJoin(const Sequence &sequence, const DominanceInfo &dominance,
                     const CFGLoopInfo *loops) {
+  size_t count = 0;
   auto isAllowed = [&](Operation &op) {
     if (auto region = dyn_cast<RegionOp>(op))
       return llvm::is_contained(sequence, region);
-    return !op.walk([](Operation *inner) {
-                return findObstacle(inner) ? WalkResult::interrupt()
-                                           : WalkResult::advance();
+    return !op.walk([&](Operation *inner) {
+                return ++count > maxOpsBetween || findObstacle(inner)
+                           ? WalkResult::interrupt()
+                           : WalkResult::advance();
               }).wasInterrupted();
   };
   Block *first = sequence.front()->getBlock(),

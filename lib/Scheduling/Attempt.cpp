@@ -93,6 +93,16 @@ static constexpr Form forms[] = {
      .needs = "time-tiled",
      .guess = 1 << 21}};
 
+bool Attempt::isWorthwhile() const {
+  double speedUp = getSpeedUp(), inCache = getSpeedUpInCache();
+  // Estimates are roughest where the loops mostly wait for memory: between two
+  // vector loops, or where a plan only saves misses.
+  if (rivalsVectors || inCache < minSpeedUp)
+    return speedUp >= 1.7;
+  // Far less arithmetic pays for arrays in the cache, and does no harm beyond.
+  return speedUp >= (inCache >= 2.5 ? 1.15 : 1.5);
+}
+
 bool Attempt::leavesRoom() const {
   const Item &heaviest = problem->getHeaviest();
   Dims marked = 0;
@@ -140,7 +150,7 @@ Attempt &scop::tryForms(Attempt &plain, std::list<Twin> &twins, Code original,
     }
     Attempt &attempt = *twin.attempt;
     attempt.history = base->history;
-    attempt.leastSpeedUp = base->leastSpeedUp;
+    attempt.rivalsVectors = base->rivalsVectors;
     if (!form.technique.empty())
       attempt.history.push_back(form.technique);
     if (!attempt.isValid() ||

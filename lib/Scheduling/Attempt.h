@@ -13,9 +13,6 @@ namespace mlir::scop {
 
 /// Estimates are rough, so a smaller gain says little.
 inline constexpr double minSpeedUp = 1.3;
-/// A smaller one over the original could well be a loss, and takes long to
-/// compile.
-inline constexpr double minSpeedUpToKeep = 1.5;
 
 /// Whether the region stands for several others, which its original code holds.
 inline bool holdsSequence(RegionOp region) {
@@ -42,7 +39,7 @@ struct Attempt {
     return originalPace.inCache /
            getPace(estimateCycles(best.plans, 0, setting.target).inCache);
   }
-  bool isWorthwhile() const { return getSpeedUp() >= leastSpeedUp; }
+  bool isWorthwhile() const;
   /// Cycles for each instance of the heaviest statement, which forms share.
   double getPace(double cycles) const {
     return cycles / problem->getHeaviest().getCount();
@@ -55,7 +52,8 @@ struct Attempt {
   FailureOr<Problem> problem;
   Sequence best;
   Cycles originalPace;
-  double leastSpeedUp = minSpeedUpToKeep;
+  /// Whether LLVM would vectorize the original.
+  bool rivalsVectors = false;
   /// The forms that led to it.
   SmallVector<StringRef> history;
 };

@@ -17,10 +17,6 @@ namespace mlir::scop {
 using namespace mlir;
 using namespace mlir::scop;
 
-/// Estimates are roughest where the loops mostly wait for memory: between two
-/// vector loops, or where a plan only saves misses.
-static constexpr double minSpeedUpInMemory = 1.7;
-
 /// The instances of the heaviest statement, with those of equally deep ones
 /// that take its place for other values of the parameters.
 static isl::set getWork(Model &model, const Problem &problem) {
@@ -125,17 +121,14 @@ bool Schedule::schedule(Model &model) const {
   Code original = hadPieces || reloadsInvariants(region) ? Code::ScalarOriginal
                                                          : Code::Original;
   plain.originalPace = plain.getOriginalPace(original);
-  if (plain.originalPace.all * minSpeedUp <
-      plain.getOriginalPace(Code::ScalarOriginal).all)
-    plain.leastSpeedUp = minSpeedUpInMemory;
+  plain.rivalsVectors = plain.originalPace.all * minSpeedUp <
+                        plain.getOriginalPace(Code::ScalarOriginal).all;
   std::list<Twin> twins;
   Attempt &chosen = tryForms(plain, twins, original, canDecline, budget);
   if (isSequence && !llvm::is_contained(chosen.history, "fused"))
     return decline("that is not legal, or not expected to be faster");
   const Item &heaviest = chosen.problem->getHeaviest();
   double speedUp = chosen.getSpeedUp(), inCache = chosen.getSpeedUpInCache();
-  if (inCache < minSpeedUp)
-    chosen.leastSpeedUp = minSpeedUpInMemory;
 
   // A sequence has beaten the best plans of its nests, priced in the same way.
   if (canDecline && !isSequence && !chosen.isWorthwhile())

@@ -14,6 +14,32 @@ void mirrored(int n, const float *restrict a, float *restrict least) {
         least[i] = a[i * n + k];
 }
 
+// The first value is a constant, which an earlier statement has stored.
+// CHECK-LABEL: @started
+// CHECK-NOT: scop.scalar
+// CHECK: scop.read {{.*}} was
+void started(int n, const int *restrict a, int *restrict longest) {
+  for (int i = 0; i < n; i++) {
+    longest[i] = 1;
+    for (int j = 0; j < i; j++)
+      if (a[j] < a[i] && longest[j] + 1 > longest[i])
+        longest[i] = longest[j] + 1;
+  }
+}
+
+// That statement has stored another.
+// CHECK-LABEL: @misled
+// CHECK: scop.scalar
+void misled(int n, const int *restrict a, int *restrict longest) {
+  for (int i = 0; i < n; i++) {
+    longest[i] = 0;
+    int best = 1;
+    for (int j = 0; j < i; j++)
+      if (a[j] < a[i] && longest[j] + 1 > best)
+        longest[i] = best = longest[j] + 1;
+  }
+}
+
 // The store is of another value than the one that goes on.
 // CHECK-LABEL: @apart
 // CHECK: scop.scalar

@@ -119,3 +119,56 @@ KERNEL(offset_bytes, uint8_t, Bytes) {
     C(i, j) = sum >> 12;
   }
 }
+// CHECK: .inc:[[#@LINE+2]]:{{.*}}separated
+REAL(padded_with_zeros) {
+  UP(i, 0, n) UP(j, 0, m) {
+    double sum = 0;
+    UP(u, -1, 2) UP(v, -1, 2) {
+      if (i + u >= 0 && i + u < n && j + v >= 0 && j + v < m)
+        sum += B(i + u, j + v) * a[3 * u + v + 4];
+    }
+    C(i, j) = sum;
+  }
+}
+// The count is wider than the element, and so stays a scalar.
+// CHECK: .inc:[[#@LINE+2]]:{{.*}}vectorized{{.*}}separated
+KERNEL(neighbours, uint8_t, Bytes) {
+  UP(i, 0, n) UP(j, 0, m) {
+    int count = 0;
+    UP(u, -1, 2) UP(v, -1, 2) {
+      if ((u || v) && i + u >= 0 && i + u < n && j + v >= 0 && j + v < m)
+        count += B(i + u, j + v);
+    }
+    C(i, j) = count / 5;
+  }
+}
+// CHECK: .inc:[[#@LINE+2]]:{{.*}}vectorized{{.*}}blocked
+KERNEL(rising_runs, int, Bytes) {
+  UP(i, 0, m) {
+    c[i] = 1;
+    UP(j, 0, i) if (b[j] < b[i] && c[j] + 1 > c[i]) c[i] = c[j] + 1;
+  }
+}
+// CHECK: .inc:[[#@LINE+2]]:{{.*}}{{jammed|vectorized}}
+REAL(rotations) {
+  UP(j, 0, m - 1) UP(i, 0, n) {
+    double x = B(i, j), y = B(i, j + 1);
+    B(i, j) = 0.6 * x + 0.8 * y;
+    B(i, j + 1) = 0.6 * y - 0.8 * x;
+  }
+}
+// Each arm is skipped where no lane takes it.
+// CHECK: .inc:[[#@LINE+2]]:{{.*}}vectorized
+REAL(cut_off) {
+  UP(i, 0, m) {
+    double sum = 0;
+    UP(j, 0, n) {
+      double gap = b[i] - a[j];
+      if (fabs(gap) < 0.002)
+        sum += 1 / (1 + gap) / (2 + gap);
+      else if (gap > 0.04)
+        sum -= a[j + n] / sqrt(gap);
+    }
+    c[i] = sum;
+  }
+}
