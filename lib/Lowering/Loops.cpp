@@ -25,6 +25,17 @@ static unsigned countLoops(const Node &node) {
   return inner + (node.kind == Node::Kind::Loop);
 }
 
+/// Whether masks serve for all the accesses in the vector loop `loop`. LLVM
+/// would make a branch for each lane of the others.
+static bool canMask(const Target &target, const Node &loop) {
+  for (Operation *statement : loop.statements)
+    for (AccessOp access : cast<StmtOp>(statement).getAccesses())
+      if (!isa<ScalarOp>(access.getStorage()) &&
+          !target.canMask(getByteSize(access, access.getValue().getType())))
+        return false;
+  return target.canMaskLanes(loop.marks.lanes);
+}
+
 namespace {
 /// One of the loops that together cover the range of a node.
 struct Phase {
@@ -226,7 +237,7 @@ void LoopEmitter::emitRanges(const Node &loop, Copies &copies,
   bool endsRagged = lasts.least != lasts.greatest;
   Index begin = firsts.greatest, end = lasts.greatest + 1;
   unsigned lanes = loop.marks.lanes;
-  bool masksEdges = emitter.target.canMaskLanes(lanes);
+  bool masksEdges = lanes == 1 || canMask(emitter.target, loop);
   unsigned edgeLanes = masksEdges ? lanes : 1;
   auto run = [&](const Phase &phase) {
     emitPhase(loop, copies, ranges, phase, loop.step);

@@ -1,6 +1,6 @@
 #include "Misses.h"
 
-#include <map>
+#include "llvm/ADT/MapVector.h"
 
 using namespace mlir;
 using namespace mlir::scop;
@@ -77,8 +77,8 @@ static double getFootprint(const Walk &walk, ArrayRef<double> extents,
 double Traffic::getBytes(const Leaves &leaves, unsigned depth,
                          double startBytes, bool perRun) const {
   // Accesses that differ only by constants mostly share their lines.
-  using Key = std::pair<StringRef, SmallVector<unsigned>>;
-  std::map<Key, double> footprints;
+  // The number has a digit for each dimension that moves a subscript.
+  llvm::SmallMapVector<std::pair<Value, uint64_t>, double, 8> footprints;
   for (const Plan *leaf : leaves) {
     const Item &item = *leaf->item;
     SmallVector<double> extents(item.extents.size(), 1);
@@ -105,22 +105,24 @@ double Traffic::getBytes(const Leaves &leaves, unsigned depth,
       if (leaf->isTransposed &&
           isa<BufferOp>(AccessOp(walk.access).getStorage()))
         continue;
-      Key key{AccessOp(walk.access).getStorage().getName(), {}};
+      uint64_t shape = 0;
+      auto append = [&](size_t digit) { shape = shape * 257 + digit + 1; };
       for (const auto &row : walk.factors)
         for (auto [dim, factor] : llvm::enumerate(row))
           if (factor != 0 && extents[dim] > 1)
-            key.second.push_back(dim);
+            append(dim);
       bool isDense = llvm::any_of(leaf->packs, [&](const Pack &pack) {
         return depth >= pack.depth && llvm::is_contained(pack.tasks, index);
       });
       if (isDense)
-        key.second.push_back(maxDims + index);
+        append(maxDims + index);
       double bytes = getFootprint(walk, extents, startBytes, isDense) *
                      (perRun ? 1 : runs);
       // What is written also has to go back.
       if (!perRun && task.kind == Task::Kind::Store)
         bytes *= 1.5;
-      footprints[key] = std::max(footprints[key], bytes);
+      double &largest = footprints[{AccessOp(walk.access).getHandle(), shape}];
+      largest = std::max(largest, bytes);
     }
   }
   return llvm::sum_of(llvm::make_second_range(footprints));

@@ -144,7 +144,7 @@ static bool tryMerge(Model &model, StmtOp moved, StmtOp host) {
     return false;
   isl::set domain = added.unite(model.getDomain(host)).coalesce();
   if (!isConvex(domain))
-    domain = isl::set(domain.polyhedral_hull());
+    domain = isl::set(domain.simple_hull());
   if (!domain.is_subset(added.unite(model.getDomain(host))).is_true())
     return false;
 
