@@ -87,6 +87,14 @@ Address scop::locate(Emitter &emitter, const Layout &layout,
                  ArrayRef(offsets).drop_front(layout.tables));
 }
 
+void scop::prefetchAlongRow(Emitter &emitter, const Address &address) {
+  constexpr int64_t widestTile = 256;
+  if (!isVector(address.pointer))
+    LLVM::Prefetch::create(emitter,
+                           offsetPointer(emitter, address.pointer, widestTile),
+                           /*rw=*/0, /*hint=*/2, /*cache=*/1);
+}
+
 namespace {
 /// One access, in the best form that its address allows.
 class Transfer {

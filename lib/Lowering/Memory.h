@@ -57,6 +57,9 @@ Value offsetPointer(Emitter &emitter, Value pointer, const Index &bytes);
 Address locate(Emitter &emitter, const Layout &layout,
                ArrayRef<Index> subscripts, const Mask &mask);
 
+/// Asks the second cache for what a later tile will read from the same row.
+void prefetchAlongRow(Emitter &emitter, const Address &address);
+
 /// A scalar if all lanes share the address. Touches only the active lanes.
 Value load(Emitter &emitter, const Layout &layout, const Address &address,
            Type type, const Mask &mask);

@@ -48,6 +48,16 @@ void CopyEmitter::emitOps(iterator_range<Block::iterator> ops,
   }
 }
 
+/// Whether it only brings elements of arrays into a tile's registers or
+/// buffers. It then visits many rows briefly, which the processor does not
+/// foresee.
+static bool fillsTile(StmtOp statement) {
+  return llvm::all_of(statement.getAccesses(), [](AccessOp access) {
+    return access.isCertain() &&
+           access.isWrite() != isa<ArrayOp>(access.getStorage());
+  });
+}
+
 void CopyEmitter::emitAccess(AccessOp access, const Mask &outer) {
   const Subscripts &subscripts = lowering.program.subscripts.at(access);
   Value condition;
@@ -100,6 +110,9 @@ void CopyEmitter::emitAccess(AccessOp access, const Mask &outer) {
                        start, emitter.materialize(address.laneBytes), type)));
   }
   int64_t lanes = emitter.lanes, size = getByteSize(access, type);
+  if (lanes > 1 && !mask.active && address.laneBytes == Index(size) &&
+      layout.strides.size() > 1 && fillsTile(call.statement))
+    prefetchAlongRow(emitter, address);
   int64_t offset = llvm::mod(subscripts.offsetFromWrite, lanes);
   if (offset == 0 || mask.active || address.laneBytes != Index(size) ||
       lanes * size > bufferMargin)

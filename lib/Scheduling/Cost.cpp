@@ -359,6 +359,24 @@ static bool mixesBorders(ArrayRef<const Plan *> leaves) {
   }));
 }
 
+/// Whether `leaves` read one row of an array and write another. LLVM then needs
+/// a test for overlap, which may span all rows and fail.
+static bool crossesRows(ArrayRef<const Plan *> leaves) {
+  SmallVector<const Walk *> walks;
+  for (const Plan *leaf : leaves)
+    llvm::append_range(walks,
+                       llvm::make_pointer_range(leaf->item->work->walks));
+  for (const Walk *write : walks)
+    for (const Walk *read : walks)
+      if (AccessOp first = write->access, second = read->access;
+          first.isWrite() && first.getHandle() == second.getHandle() &&
+          write->offsets.size() > 1 && read->offsets.size() > 1 &&
+          ArrayRef(write->offsets).drop_back() !=
+              ArrayRef(read->offsets).drop_back())
+        return true;
+  return false;
+}
+
 double Estimator::getArithmetic(ArrayRef<Plan> plans) {
   double cycles = 0;
   SmallVector<const Plan *> leaves;
@@ -385,6 +403,7 @@ double Estimator::getArithmetic(ArrayRef<Plan> plans) {
   if (code != Code::ScalarOriginal && !marks.empty() &&
       leaves.size() == plans.size() && marks.back().copies == 1 &&
       llvm::all_of(leaves, suitsLLVM) && !mixesBorders(leaves) &&
+      (code != Code::New || !crossesRows(leaves)) &&
       llvm::all_of(marks, [](LoopMarks m) { return m.lanes == 1; }))
     own = std::min(own, getLeafCycles(leaves, true));
   return cycles + own;

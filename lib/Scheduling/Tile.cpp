@@ -283,13 +283,16 @@ void TileSearch::tryPanels(Shape shape) {
   best.consider(std::move(unpacked));
 
   // A panel takes an eighth of the second cache, and a block of rows half.
+  // Each block packs the panels anew, so a small cache gets shorter rows, not
+  // fewer.
   double inner = 1;
   for (const Loop &loop : heaviest.loops)
     if (!llvm::is_contained(parallel, loop.id))
       inner *= heaviest.getTrips(loop.id);
   double bytes = heaviest.work->bits / 8.0;
-  double length = std::min(
-      target.l2Bytes / 8.0 / (shape.lanes * shape.vectors * bytes), 512.0);
+  double length =
+      std::min(target.l2Bytes / 8.0 / (shape.lanes * shape.vectors * bytes),
+               std::min(target.l2Bytes / 2048.0, 512.0));
   if (blockable) {
     double each = inner / heaviest.getTrips(*blockable);
     int64_t strip = std::max(length / each, 1.0);
