@@ -172,3 +172,15 @@ REAL(cut_off) {
     c[i] = sum;
   }
 }
+// LLVM would not vectorize the interior, whose rows are of one array.
+// CHECK: .inc:[[#@LINE+2]]:{{.*}}vectorized{{.*}}separated
+KERNEL(seams, int, Bytes) {
+  UP(i, 1, n) UP(j, 0, m) {
+    int least = B(i - 1, j);
+    if (j > 0 && B(i - 1, j - 1) < least)
+      least = B(i - 1, j - 1);
+    if (j < m - 1 && B(i - 1, j + 1) < least)
+      least = B(i - 1, j + 1);
+    B(i, j) ^= least;
+  }
+}
