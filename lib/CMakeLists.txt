@@ -16,3 +16,9 @@ target_precompile_headers(ScopCore PRIVATE
   <mlir/Dialect/Vector/IR/VectorOps.h>
   <mlir/IR/Remarks.h>
   <mlir/Pass/Pass.h>)
+
+# GCC's precompiled header is huge and never twice the same, so ccache hashes this in its place.
+get_target_property(headers ScopCore PRECOMPILE_HEADERS)
+file(TIMESTAMP ${SCOP_ISL_LIBRARY} llvm_date UTC)
+file(CONFIGURE OUTPUT CMakeFiles/ScopCore.dir/cmake_pch.hxx.gch.sum
+     CONTENT "${headers} ${CMAKE_CXX_COMPILER_VERSION} ${LLVM_PACKAGE_VERSION} ${llvm_date}")
