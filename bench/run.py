@@ -83,6 +83,8 @@ def _run_kernel(kernel: Kernel, builder: Builder, arguments: argparse.Namespace)
                 programs[contender] = builder.build(recipe, contender)
             latest = _measure(programs[contender], kernel, contender, arguments)
             best = result.measurements.setdefault(contender, latest)
+            if latest.bits != best.bits:
+                raise StepError("its bits differ from one round to the next")
             if latest.seconds < best.seconds:
                 result.measurements[contender] = latest
         except StepError as error:

@@ -62,6 +62,15 @@ Target scop::getTarget(Operation *op) {
   return target;
 }
 
+bool Target::canMask(StmtOp statement, unsigned lanes) const {
+  // So many lanes fit in a vector only if they are narrow.
+  return canMask(vectorBits / 8 / lanes) &&
+         llvm::all_of(statement.getAccesses(), [&](AccessOp access) {
+           return isa<ScalarOp>(access.getStorage()) ||
+                  canMask(getByteSize(access, access.getValue().getType()));
+         });
+}
+
 static bool fitsInLane(Type type) {
   if (isa<IndexType, LLVM::LLVMPointerType, StorageType>(type))
     return true;

@@ -50,7 +50,8 @@ SmallVector<ParamOp> scop::findTinySizes(Model &model) {
       });
 }
 
-Value scop::emitAreTiny(ImplicitLocOpBuilder &builder, ValueRange sizes) {
+Value scop::emitAreBelow(ImplicitLocOpBuilder &builder, ValueRange sizes,
+                         int64_t limit) {
   Type i64 = builder.getI64Type();
   Value bits = LLVM::ConstantOp::create(builder, i64, int64_t(0));
   for (Value size : sizes) {
@@ -60,7 +61,6 @@ Value scop::emitAreTiny(ImplicitLocOpBuilder &builder, ValueRange sizes) {
       size = LLVM::ZExtOp::create(builder, i64, size);
     bits = LLVM::OrOp::create(builder, bits, size);
   }
-  return LLVM::ICmpOp::create(
-      builder, LLVM::ICmpPredicate::ult, bits,
-      LLVM::ConstantOp::create(builder, i64, tinyLimit));
+  return LLVM::ICmpOp::create(builder, LLVM::ICmpPredicate::ult, bits,
+                              LLVM::ConstantOp::create(builder, i64, limit));
 }

@@ -4,6 +4,7 @@
 #include "Checks.h"
 
 #include "RowChecks.h"
+#include "ScopDialect/Analysis/TinySizes.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -255,11 +256,10 @@ Value scop::emitMayBeLarge(Lowering &lowering, Operation *check) {
   auto [params, limit] = lowering.program.smallSizes.lookup(check);
   if (params.empty())
     return nullptr;
-  Value bits = emitter.constant(0);
-  for (const Expr &param : params)
-    bits = emitter.binary<arith::OrIOp>(
-        bits, emitter.materialize(emitter.evaluate(param)));
-  return emitter.compare(CmpIPredicate::uge, bits, emitter.constant(limit));
+  auto sizes = llvm::map_to_vector(params, [&](const Expr &param) {
+    return emitter.materialize(emitter.evaluate(param));
+  });
+  return emitter.negate(emitAreBelow(emitter, sizes, limit));
 }
 
 Value scop::emitCheck(Lowering &lowering, Operation *check) {

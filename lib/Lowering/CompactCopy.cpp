@@ -2,6 +2,7 @@
 
 #include "ScopDialect/Analysis/Target.h"
 #include "ScopDialect/Analysis/TinySizes.h"
+#include "Structured.h"
 #include "mlir/Analysis/CFGLoopInfo.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
@@ -66,15 +67,7 @@ static void lowerToScf(scf::ExecuteRegionOp code) {
 }
 
 static void keepCompact(scf::ExecuteRegionOp code) {
-  MLIRContext *context = code.getContext();
-  auto yes = BoolAttr::get(context, true);
-  auto annotation = LLVM::LoopAnnotationAttr::get(
-      context, {}, {}, {},
-      LLVM::LoopUnrollAttr::get(context, yes, {}, {}, {}, {}, {}, {}), {}, {},
-      {}, {}, {}, {}, {}, /*isVectorized=*/yes, {}, {}, {});
-  auto annotate = [&](Operation *op) {
-    op->setAttr("loop_annotation", annotation);
-  };
+  auto annotate = [](Operation *op) { keepRolled(op, /*mayVectorize=*/false); };
   code.walk([&](scf::ForOp loop) { annotate(loop); });
   if (code.getRegion().hasOneBlock())
     return;
@@ -96,10 +89,14 @@ void scop::addCompactCopy(RegionOp region, ArrayRef<ParamOp> sizes) {
   ImplicitLocOpBuilder builder(region.getLoc(), region.getContext());
   builder.createBlock(&region.getFallback());
   IRMapping mapping;
-  Value areTiny =
-      emitAreTiny(builder, llvm::map_to_vector(sizes, [&](ParamOp size) {
-                    return recompute(builder, region, size.getValue(), mapping);
-                  }));
+  Value areTiny = emitAreBelow(
+      builder,
+      llvm::map_to_vector(sizes,
+                          [&](ParamOp size) {
+                            return recompute(builder, region, size.getValue(),
+                                             mapping);
+                          }),
+      tinyLimit);
   auto choice = scf::IfOp::create(builder, region.getResultTypes(),
                                   LLVM::FreezeOp::create(builder, areTiny),
                                   /*addThenBlock=*/true, /*addElseBlock=*/true);
@@ -107,13 +104,11 @@ void scop::addCompactCopy(RegionOp region, ArrayRef<ParamOp> sizes) {
 
   for (Block *arm : {choice.thenBlock(), choice.elseBlock()}) {
     builder.setInsertionPointToStart(arm);
-    auto code = scf::ExecuteRegionOp::create(builder, region.getResultTypes());
-    scf::YieldOp::create(builder, code.getResults());
+    Region copy;
     IRMapping copies;
-    original.cloneInto(&code.getRegion(), copies);
-    YieldOp yield = *code.getOps<YieldOp>().begin();
-    IRRewriter(yield).replaceOpWithNewOp<scf::YieldOp>(yield,
-                                                       yield.getValues());
+    original.cloneInto(&copy, copies);
+    scf::ExecuteRegionOp code = execute(builder, copy);
+    scf::YieldOp::create(builder, code.getResults());
     if (arm == choice.thenBlock()) {
       lowerToScf(code);
       keepCompact(code);

@@ -1,6 +1,8 @@
 // Branches and loops within a statement, for one lane or for many.
 
 #include "CopyEmitter.h"
+#include "ScopDialect/Analysis/OpCost.h"
+#include "Structured.h"
 #include "mlir/Analysis/TopologicalSortUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -92,9 +94,7 @@ static bool isWorthSkipping(Block &arm) {
   bool isSlow = false, writesScalar = false;
   arm.walk([&](Operation *op) {
     ++count;
-    isSlow |=
-        isa<LLVM::FDivOp, arith::DivFOp, LLVM::SqrtOp, CallOpInterface>(op) ||
-        op->getName().getDialectNamespace() == "math" || mayTrap(op);
+    isSlow |= !isCheap(op);
     auto write = dyn_cast<WriteOp>(op);
     writesScalar |= write && write.getHandle().getDefiningOp<ScalarOp>();
   });
@@ -125,7 +125,7 @@ SmallVector<Value> CopyEmitter::emitArm(Block &arm, const Mask &mask) {
         auto loop = scf::ForOp::create(
             emitter, zero, emitter.constant(emitter.lanes, index), one,
             undefined, [](OpBuilder &, Location, Value, ValueRange) {});
-        emitter.keepRolled(loop);
+        keepRolled(loop);
         Emitter::Scope scope(emitter, loop.getBody());
         Value lane = loop.getInductionVar();
         Value runs = vector::ExtractOp::create(

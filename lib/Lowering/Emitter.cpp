@@ -144,16 +144,6 @@ SmallVector<Value> Emitter::when(Value condition, ArrayRef<Value> others,
   return branch.getResults();
 }
 
-void Emitter::keepRolled(Operation *loop) {
-  MLIRContext *context = getContext();
-  auto unroll = LLVM::LoopUnrollAttr::get(context, getBoolAttr(true), {}, {},
-                                          {}, {}, {}, {});
-  // Under this name it ends up as the inherent attribute of an `llvm.br`.
-  loop->setAttr("loop_annotation", LLVM::LoopAnnotationAttr::get(
-                                       context, {}, {}, {}, unroll, {}, {}, {},
-                                       {}, {}, {}, {}, {}, {}, {}, {}));
-}
-
 Value Emitter::materialize(const Index &index) {
   Value sum;
   auto add = [&](Value term) {

@@ -115,9 +115,6 @@ public:
   SmallVector<Value> when(Value condition, ArrayRef<Value> others,
                           function_ref<SmallVector<Value>()> build);
 
-  /// Tells LLVM not to unroll an `scf.for`.
-  void keepRolled(Operation *loop);
-
   /// A scalar if the index is uniform, and otherwise a vector.
   Value materialize(const Index &index);
   Index evaluate(const Expr &expr, const Bindings &bindings = {});

@@ -8,6 +8,7 @@
 
 #include "Bounds.h"
 #include "ScopDialect/Analysis/Target.h"
+#include "Structured.h"
 #include "Transpose.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -23,17 +24,6 @@ static unsigned countLoops(const Node &node) {
   for (const Node &child : node.children)
     inner = std::max(inner, countLoops(child));
   return inner + (node.kind == Node::Kind::Loop);
-}
-
-/// Whether masks serve for all the accesses in the vector loop `loop`. LLVM
-/// would make a branch for each lane of the others.
-static bool canMask(const Target &target, const Node &loop) {
-  for (Operation *statement : loop.statements)
-    for (AccessOp access : cast<StmtOp>(statement).getAccesses())
-      if (!isa<ScalarOp>(access.getStorage()) &&
-          !target.canMask(getByteSize(access, access.getValue().getType())))
-        return false;
-  return target.canMaskLanes(loop.marks.lanes);
 }
 
 namespace {
@@ -237,7 +227,10 @@ void LoopEmitter::emitRanges(const Node &loop, Copies &copies,
   bool endsRagged = lasts.least != lasts.greatest;
   Index begin = firsts.greatest, end = lasts.greatest + 1;
   unsigned lanes = loop.marks.lanes;
-  bool masksEdges = lanes == 1 || canMask(emitter.target, loop);
+  bool masksEdges =
+      lanes == 1 || llvm::all_of(loop.statements, [&](Operation *op) {
+        return emitter.target.canMask(cast<StmtOp>(op), lanes);
+      });
   unsigned edgeLanes = masksEdges ? lanes : 1;
   auto run = [&](const Phase &phase) {
     emitPhase(loop, copies, ranges, phase, loop.step);
@@ -353,7 +346,7 @@ void LoopEmitter::annotate(scf::ForOp loop, const Node &node,
   if (!inEdge && !node.marks.any() && trips.isConstant() &&
       trips.constant <= fewTrips)
     return;
-  emitter.keepRolled(loop);
+  keepRolled(loop);
 }
 
 Copy scop::emitLoops(Lowering &lowering) {

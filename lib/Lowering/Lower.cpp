@@ -6,6 +6,7 @@
 #include "ScopDialect/Analysis/Target.h"
 #include "ScopDialect/Analysis/TinySizes.h"
 #include "ScopDialect/Lowering/Passes.h"
+#include "Structured.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -231,7 +232,6 @@ Outcome RegionEmitter::emitStatements() {
 }
 
 void RegionEmitter::emitFallback(const Outcome &outcome) {
-  IRRewriter rewriter(emitter.getContext());
   Region &original = region.getFallback();
   Value declined = emitter.negate(outcome.front());
   auto results = emitter.when(declined, ArrayRef(outcome).drop_front(), [&] {
@@ -240,22 +240,17 @@ void RegionEmitter::emitFallback(const Outcome &outcome) {
       LLVM::Trap::create(emitter);
       return Outcome(llvm::drop_begin(outcome));
     }
-    YieldOp yield = *original.getOps<YieldOp>().begin();
     if (original.hasOneBlock()) {
+      auto yield = cast<YieldOp>(original.front().getTerminator());
       Outcome values = yield.getValues();
       yield.erase();
       emitter.getInsertionBlock()->getOperations().splice(
           emitter.getInsertionPoint(), original.front().getOperations());
       return values;
     }
-    auto wrapper =
-        scf::ExecuteRegionOp::create(emitter, region.getResultTypes());
-    wrapper.getRegion().takeBody(original);
-    rewriter.setInsertionPoint(yield);
-    rewriter.replaceOpWithNewOp<scf::YieldOp>(yield, yield.getValues());
-    return Outcome(wrapper.getResults());
+    return Outcome(execute(emitter, original).getResults());
   });
-  rewriter.replaceOp(region, results);
+  IRRewriter(emitter.getContext()).replaceOp(region, results);
 }
 
 LogicalResult RegionEmitter::emit(bool report, ArrayRef<ParamOp> tinySizes) {

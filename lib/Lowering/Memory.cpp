@@ -305,10 +305,9 @@ void Transfer::store(Value value) {
   }
 
   value = emitter.broadcast(value);
-  if (!mask.active)
-    return storeLanes(value);
   // Where the store is slow, it pays to see first whether any lane needs it.
-  bool mayBeIdle = !mask.isOccupied && !emitter.target.hasMaskRegisters;
+  bool mayBeIdle =
+      mask.active && !mask.isOccupied && !emitter.target.hasMaskRegisters;
   emitter.when(mayBeIdle ? Mask{mask.active, false}.any(emitter) : nullptr, {},
                [&] {
                  storeLanes(value);

@@ -1,6 +1,7 @@
 #include "RowChecks.h"
 
 #include "Checks.h"
+#include "Structured.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
@@ -14,7 +15,7 @@ static Value forAll(Emitter &emitter, const Index &end,
   Value last = emitter.materialize(end);
   auto loop = scf::ForOp::create(emitter, zero, last, one,
                                  emitter.constant(1, emitter.getI1Type()));
-  emitter.keepRolled(loop);
+  keepRolled(loop);
   Emitter::Scope scope(emitter, loop.getBody());
   scf::YieldOp::create(
       emitter, emitter.pure<arith::AndIOp>(Value(loop.getRegionIterArg(0)),

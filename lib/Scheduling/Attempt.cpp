@@ -93,6 +93,12 @@ static constexpr Form forms[] = {
      .needs = "time-tiled",
      .guess = 1 << 21}};
 
+void Attempt::plan() {
+  best = planBest(*problem);
+  pace = {getPace(best.cycles),
+          getPace(estimateCycles(best.plans, 0, setting.target).inCache)};
+}
+
 bool Attempt::isWorthwhile() const {
   double speedUp = getSpeedUp(), inCache = getSpeedUpInCache();
   // Estimates are roughest where the loops mostly wait for memory: between two
@@ -140,7 +146,7 @@ Attempt &scop::tryForms(Attempt &plain, std::list<Twin> &twins, Code original,
                                 plain.setting.useThreads, form.guess)
                        .isValid();
     if (applies)
-      twin.attempt->best = planBest(*twin.attempt->problem);
+      twin.attempt->plan();
     left = deduct(left, twin.model.getIsl(), share);
     if (!applies) {
       twins.pop_back();

@@ -34,10 +34,10 @@ struct Attempt {
                           code) *
            getPace(1);
   }
-  double getSpeedUp() const { return originalPace.all / getPace(best.cycles); }
+  void plan();
+  double getSpeedUp() const { return originalPace.all / pace.all; }
   double getSpeedUpInCache() const {
-    return originalPace.inCache /
-           getPace(estimateCycles(best.plans, 0, setting.target).inCache);
+    return originalPace.inCache / pace.inCache;
   }
   bool isWorthwhile() const;
   /// Cycles for each instance of the heaviest statement, which forms share.
@@ -51,7 +51,7 @@ struct Attempt {
   Setting setting;
   FailureOr<Problem> problem;
   Sequence best;
-  Cycles originalPace;
+  Cycles pace, originalPace;
   /// Whether LLVM would vectorize the original.
   bool rivalsVectors = false;
   /// The forms that led to it.

@@ -3,8 +3,8 @@
 #include "Forms.h"
 #include "Pieces.h"
 #include "ScopDialect/Analysis/Dependences.h"
+#include "ScopDialect/Analysis/OpCost.h"
 #include "ScopDialect/Support/Relations.h"
-#include "Workload.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 

@@ -117,7 +117,7 @@ bool Schedule::schedule(Model &model) const {
   if (canDecline && hidesItsWork(*plain.problem))
     return decline("an inner loop runs or ends depending on data");
 
-  plain.best = planBest(*plain.problem);
+  plain.plan();
   Code original = hadPieces || reloadsInvariants(region) ? Code::ScalarOriginal
                                                          : Code::Original;
   plain.originalPace = plain.getOriginalPace(original);

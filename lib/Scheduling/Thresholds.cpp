@@ -204,17 +204,18 @@ void scop::addThresholds(Model &model, const isl::set &domain,
         need(dimBit(step.loop.dim),
              std::max(minTileTrips, mark.lanes * edgeCost / speedUp));
       // Without masks, the last iterations of each row run one by one.
-      if (mark.lanes > 1 && !target.canMaskLanes(mark.lanes))
+      if (mark.lanes > 1 &&
+          !target.canMask(heaviest.work->statement, mark.lanes))
         need(dimBit(step.loop.dim),
              std::min(mark.lanes, maxEdgeLanes) * edgeCost);
     }
-    // Such a loop takes as many masked trips as the tile is wide, and so may
-    // a guard between the parts of a domain. Blocks and
-    // fronts have already asked for what theirs need.
+    // Such a loop takes as many masked trips as the tile is wide, and so may a
+    // guard between the parts of a domain. Blocks and fronts have already asked
+    // for what theirs need.
     for (auto [step, mark] : llvm::zip(leaf.item->steps, marks))
       if (mark.lanes > 1 && best.minExtent == 0 &&
           (isRagged(leaf.item->domain, step.loop.dim, inTile) ||
-           (!target.canMaskLanes(mark.lanes) &&
+           (!target.canMask(heaviest.work->statement, mark.lanes) &&
             countOf(leaf.item->domain.n_basic_set()) > 1)))
         need(dimBit(step.loop.dim),
              mark.lanes * mark.copies *

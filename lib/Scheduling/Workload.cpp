@@ -6,15 +6,12 @@
 #include "ScopDialect/Analysis/Dependences.h"
 #include "ScopDialect/Analysis/Target.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/IR/Matchers.h"
 
 #include <isl/aff.h>
 
 using namespace mlir;
 using namespace mlir::scop;
-using Kind = Task::Kind;
 
 std::optional<int64_t> Walk::getStride(int dim) const {
   if (!(dims & dimBit(dim)))
@@ -91,50 +88,6 @@ static Walk describeWalk(Model &model, AccessOp access, Dims addressDims) {
 
 static unsigned getBits(Type type) {
   return type.isIntOrFloat() ? std::max(type.getIntOrFloatBitWidth(), 8u) : 64;
-}
-
-/// Rough figures that fit the larger cores of the last decade.
-static void price(Task &task) {
-  Operation *op = task.op;
-  auto set = [&](Kind kind, double slots, double latency) {
-    task.kind = kind;
-    task.slots = slots;
-    task.latency = latency;
-  };
-  if (op->getNumResults() == 0 || op->hasTrait<OpTrait::ConstantLike>() ||
-      isa<LLVM::FNegOp, arith::NegFOp, LLVM::FreezeOp, LLVM::BitcastOp>(op))
-    return;
-  bool isFloat = isa<FloatType>(op->getResult(0).getType());
-  if (isa<LLVM::FDivOp, arith::DivFOp>(op))
-    return set(Kind::Division, task.bits / 7.0, 13);
-  if (isa<LLVM::SqrtOp, math::SqrtOp>(op) || isSquareRootCall(op))
-    return set(Kind::Division, task.bits / 4.0, 19);
-  if (isa<LLVM::SDivOp, LLVM::UDivOp, LLVM::SRemOp, LLVM::URemOp,
-          arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op))
-    return matchPattern(op->getOperand(1), m_Constant())
-               ? set(Kind::Arithmetic, 4, 7)
-               : set(Kind::Call, 12, 14);
-  if (isa<scf::IfOp, scf::WhileOp>(op))
-    return set(Kind::Arithmetic, 1, 2);
-  bool isLibrary = isa<math::MathDialect>(op->getDialect()) &&
-                   !isa<math::FmaOp, math::AbsFOp, math::AbsIOp, math::FloorOp,
-                        math::CeilOp, math::CopySignOp>(op);
-  if (isLibrary || !worksOnVectors(op))
-    return set(Kind::Call, 40, 40);
-  if (isa<LLVM::FAddOp, LLVM::FSubOp, arith::AddFOp, arith::SubFOp>(op))
-    return set(Kind::Arithmetic, 0.7, 3);
-  if (isa<LLVM::SelectOp, arith::SelectOp>(op) || !isFloat)
-    return isa<LLVM::MulOp, arith::MulIOp, DotOp>(op)
-               ? set(Kind::Arithmetic, 1, 3)
-               : set(Kind::Arithmetic, 0.5, 1);
-  set(Kind::Arithmetic, 1, 4);
-}
-
-bool scop::isCheap(Operation *op) {
-  Task task;
-  task.op = op;
-  price(task);
-  return task.kind <= Kind::Arithmetic && !mayTrap(op);
 }
 
 /// Whether a chain of such ops gives the same result in any order.
@@ -282,8 +235,10 @@ Workload::Workload(Model &model, StmtOp statement) : statement(statement) {
   suitsLLVM = isVectorizable && !statement.hasEffects();
   DenseMap<Operation *, unsigned> indexOf;
   statement.getBody()->walk([&](Operation *op) {
-    Task task;
-    task.op = op;
+    // An arm that lanes cannot share is taken to be a slow path.
+    bool isRare = op->getBlock() != statement.getBody() && isVectorizable &&
+                  !fitsInLanes(*op->getBlock());
+    Task task{isRare ? OpCost() : getCost(op), op};
     SmallVector<Value> inputs(op->getOperands());
     for (Region &region : op->getRegions())
       for (Block &block : region)
@@ -314,20 +269,14 @@ Workload::Workload(Model &model, StmtOp statement) : statement(statement) {
       if (isa<ScalarOp>(access.getStorage())) {
         task.dims |= getScalarDims(model, access);
       } else {
-        task.kind = access.isWrite() ? Kind::Store : Kind::Load;
         task.walk = walks.size();
         walks.push_back(describeWalk(model, access, task.dims));
         task.dims = walks.back().dims;
       }
     } else {
-      // An arm that lanes cannot share is taken to be a slow path.
-      bool isRare = op->getBlock() != statement.getBody() && isVectorizable &&
-                    !fitsInLanes(*op->getBlock());
       task.bits = op->getNumResults() && !isRare
                       ? getBits(op->getResult(0).getType())
                       : 8;
-      if (!isRare)
-        price(task);
       suitsLLVM &= !isRare && !isa<LLVM::CallOp, scf::WhileOp>(op);
       constexpr double innerTrips = 16;
       if (op->getParentOfType<scf::WhileOp>() &&

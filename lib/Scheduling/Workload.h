@@ -4,6 +4,7 @@
 #define SCOP_SCHEDULING_WORKLOAD_H
 
 #include "ScopDialect/Analysis/Model.h"
+#include "ScopDialect/Analysis/OpCost.h"
 
 namespace mlir::scop {
 
@@ -55,19 +56,15 @@ struct Walk {
 };
 
 /// An op of the body.
-struct Task {
-  enum class Kind { Free, Load, Store, Arithmetic, Division, Call };
+struct Task : OpCost {
   Operation *op = nullptr;
-  Kind kind = Kind::Free;
   /// The dimensions that its value changes with.
   Dims dims = 0;
   unsigned bits = 0;
-  /// Issue slots, of which a cycle has two; and cycles until the result.
-  double slots = 0, latency = 0;
   /// Whether it depends on anything read, and not just on the counters.
   bool isData = false;
   int walk = -1;
-  SmallVector<unsigned, 3> operands;
+  SmallVector<unsigned, 3> operands = {};
 };
 
 /// A read whose value comes from a write of an earlier instance.
@@ -86,9 +83,6 @@ struct Recurrence {
   /// for.
   bool isPredicted = false;
 };
-
-/// Whether `op` is neither a call nor a division.
-bool isCheap(Operation *op);
 
 struct Workload {
   Workload(Model &model, StmtOp statement);

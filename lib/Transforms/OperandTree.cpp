@@ -1,7 +1,7 @@
 #include "OperandTree.h"
 
+#include "ScopDialect/Analysis/OpCost.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -13,22 +13,6 @@ using namespace mlir::scop;
 static constexpr unsigned maxMovedOps = 32, maxRepeatedOps = 6;
 /// Bounds the whole tree, index arithmetic included.
 static constexpr unsigned maxTreeSize = 128;
-
-/// Whether `op` is known to take no longer than a multiplication or two.
-static bool isCheap(Operation *op) {
-  if (isa<CallOpInterface>(op))
-    return false;
-  if (op->hasTrait<OpTrait::ConstantLike>() || isa<scf::YieldOp>(op))
-    return true;
-  StringRef name = op->getName().getStringRef();
-  if (name.contains("div") || name.contains("rem"))
-    return false;
-  bool isFunction =
-      name.starts_with("llvm.intr.") ||
-      !isa<LLVM::LLVMDialect, arith::ArithDialect>(op->getDialect());
-  return !isFunction || name.contains("fm") || name.contains("abs") ||
-         name.contains("min") || name.contains("max");
-}
 
 static bool isRepeatable(Operation *op) {
   return isMemoryEffectFree(op) && op->getNumRegions() == 0 &&

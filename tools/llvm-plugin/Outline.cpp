@@ -185,7 +185,7 @@ static void buildGates(Outlined &nest, RegionOp region,
         }))
       values.push_back(copy.getValue());
   ImplicitLocOpBuilder builder(threshold.getLoc(), threshold);
-  RequireOp::create(builder, emitAreTiny(builder, values));
+  RequireOp::create(builder, emitAreBelow(builder, values, tinyLimit));
   threshold.erase();
 }
 

@@ -26,10 +26,9 @@ struct Target {
   bool canMask(int64_t elementBytes) const {
     return hasMasks && (elementBytes >= 4 || hasMaskRegisters);
   }
-  /// So many lanes fit in a vector only if they are narrow.
-  bool canMaskLanes(unsigned lanes) const {
-    return canMask(vectorBits / 8 / lanes);
-  }
+  /// Whether masks serve for all the accesses of `statement` in so many lanes.
+  /// LLVM would make a branch for each lane of the others.
+  bool canMask(StmtOp statement, unsigned lanes) const;
 };
 
 /// Without masks, the edge of a tile runs in vectors of at most so many lanes.

@@ -17,8 +17,10 @@ RequireVolumeOp getHighestThreshold(RegionOp region);
 /// zero to below `tinyLimit`; otherwise none.
 SmallVector<ParamOp> findTinySizes(Model &model);
 
-/// Whether `sizes`, which are integers or indices, are all that small.
-Value emitAreTiny(ImplicitLocOpBuilder &builder, ValueRange sizes);
+/// Whether `sizes`, which are integers or indices, all lie from zero to below
+/// `limit`, a power of two.
+Value emitAreBelow(ImplicitLocOpBuilder &builder, ValueRange sizes,
+                   int64_t limit);
 
 } // namespace mlir::scop
 
