@@ -22,6 +22,21 @@ SmallVector<AccessOp> scop::getAccesses(Model &model, StorageOp storage) {
   return accesses;
 }
 
+bool scop::isWrittenWithin(Model &model, AccessOp read, unsigned depth,
+                           Moment moment) {
+  return llvm::any_of(
+      getAccesses(model, read.getStorage()), [&](AccessOp write) {
+        auto [first, second] = moment == Moment::Before
+                                   ? std::pair(write, read)
+                                   : std::pair(read, write);
+        StmtOp from = first.getStatement(), to = second.getStatement();
+        return write.isWrite() && model.getCommonDepth(from, to) > depth &&
+               !getConflicts(model, first, second)
+                    .is_disjoint(model.getTogether(from, to, depth))
+                    .is_true();
+      });
+}
+
 namespace {
 /// What one statement does to one storage: { S[i] -> A[a] }, null if nothing.
 struct Touches {
@@ -51,7 +66,9 @@ static llvm::MapVector<StmtOp, Touches> collectTouches(Model &model,
   return touches;
 }
 
-SmallVector<Dependence> scop::computeDependences(Model &model) {
+SmallVector<Dependence>
+scop::computeDependences(Model &model,
+                         function_ref<bool(StmtOp, StmtOp)> filter) {
   SmallVector<Dependence> dependences;
   auto record = [&](StmtOp source, StmtOp sink, StorageOp storage,
                     const isl::map &pairs) {
@@ -64,6 +81,8 @@ SmallVector<Dependence> scop::computeDependences(Model &model) {
     auto touches = collectTouches(model, storage);
     for (auto &[source, first] : touches)
       for (auto &[sink, second] : touches) {
+        if (filter && !filter(source, sink))
+          continue;
         isl::map pairs;
         for (auto [from, to] : {std::pair(&first.writes, &second.writes),
                                 std::pair(&first.writes, &second.reads),
@@ -79,9 +98,10 @@ SmallVector<Dependence> scop::computeDependences(Model &model) {
   llvm::erase_if(ordered, [](StmtOp op) { return !op.hasOrderedEffects(); });
   for (StmtOp source : ordered)
     for (StmtOp sink : ordered)
-      record(source, sink, nullptr,
-             isl::map::from_domain_and_range(model.getDomain(source),
-                                             model.getDomain(sink)));
+      if (!filter || filter(source, sink))
+        record(source, sink, nullptr,
+               isl::map::from_domain_and_range(model.getDomain(source),
+                                               model.getDomain(sink)));
   return dependences;
 }
 

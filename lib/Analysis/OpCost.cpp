@@ -43,6 +43,9 @@ OpCost scop::getCost(Operation *op) {
     return {Kind::Arithmetic, 0.7, 3};
   if (isa<LLVM::MulOp, arith::MulIOp, DotOp>(op))
     return {Kind::Arithmetic, 1, 3};
+  if (isa<LLVM::SMinOp, LLVM::SMaxOp, LLVM::UMinOp, LLVM::UMaxOp,
+          arith::MinSIOp, arith::MaxSIOp, arith::MinUIOp, arith::MaxUIOp>(op))
+    return {Kind::Arithmetic, 0.5, 1, 2};
   if (isa<LLVM::SelectOp, arith::SelectOp>(op) || !real)
     return {Kind::Arithmetic, 0.5, 1};
   return {Kind::Arithmetic, 1, 4};

@@ -25,12 +25,12 @@ struct Form {
   bool joinsNests = false;
   /// What its plan must do for the form to be of use.
   StringRef needs = "";
-  /// How many instances of the source one of its own stands for.
-  unsigned termsPerInstance = 1;
   /// Other trip counts to plan for, if nothing is gained at the usual ones.
   double guess = 0;
   /// Whether it applies only to loops that LLVM would leave scalar.
   bool findsScalarCode = false;
+  /// See `Setting`. No other form follows such a one.
+  bool isSettled = false;
 };
 } // namespace
 
@@ -57,7 +57,8 @@ static constexpr Form forms[] = {
     {.technique = "realigned",
      .rewrite = alignOutputs,
      .minGain = 1.2,
-     .isAlwaysTried = true},
+     .isAlwaysTried = true,
+     .prepares = true},
     {.technique = "realigned",
      .rewrite = alignWindows,
      .minGain = 0,
@@ -70,14 +71,21 @@ static constexpr Form forms[] = {
     {.technique = "paired",
      .rewrite = pairProducts,
      .minGain = 1.15,
+     .isAlwaysTried = true},
+    {.technique = "flattened",
+     .rewrite = flattenBranches,
      .isAlwaysTried = true,
-     .termsPerInstance = 2},
-    {.technique = "flattened", .rewrite = flattenBranches, .prepares = true},
+     .prepares = true},
+    {.technique = "detached", .rewrite = detachTrackers, .prepares = true},
     {.technique = "reassociated", .rewrite = splitReductions, .prepares = true},
     {.technique = "tabulated",
      .rewrite = tabulateRows,
      .minGain = 0.8,
      .needs = "transposed"},
+    {.technique = "deferred",
+     .rewrite = deferUpdates,
+     .isAlwaysTried = true,
+     .isSettled = true},
     {.technique = "panelled", .rewrite = makePanels},
     {.technique = "interleaved", .rewrite = interleaveRows},
     // Expansion costs memory, and its estimates count too few misses.
@@ -130,7 +138,7 @@ Attempt &scop::tryForms(Attempt &plain, std::list<Twin> &twins, Code original,
   uint64_t left = budget;
   for (const Form &form : forms) {
     const Item &heaviest = base->problem->getHeaviest();
-    if (heaviest.loops.size() < 2 ||
+    if (heaviest.loops.size() < 2 || base->setting.isSettled ||
         (!form.isAlwaysTried && !best->leavesRoom()) ||
         (form.guess != 0 && best->isWorthwhile()))
       continue;
@@ -139,11 +147,12 @@ Attempt &scop::tryForms(Attempt &plain, std::list<Twin> &twins, Code original,
     Draft draft{twin.model, plain.setting.target,
                 cast<StmtOp>(twin.mapping.lookup(
                     StmtOp(heaviest.work->statement).getOperation())),
-                canDecline};
+                canDecline, base->rivalsVectors};
     bool applies = succeeded(form.rewrite(draft)) &&
                    twin.attempt
-                       .emplace(twin.model, plain.setting.target,
-                                plain.setting.useThreads, form.guess)
+                       .emplace(Setting{twin.model, plain.setting.target,
+                                        plain.setting.useThreads, form.guess,
+                                        form.isSettled})
                        .isValid();
     if (applies)
       twin.attempt->plan();
@@ -162,7 +171,7 @@ Attempt &scop::tryForms(Attempt &plain, std::list<Twin> &twins, Code original,
     if (!attempt.isValid() ||
         (!form.needs.empty() && !attempt.best.does(form.needs)))
       continue;
-    attempt.originalPace = base->originalPace * form.termsPerInstance;
+    attempt.originalPace = base->originalPace * draft.termsPerInstance;
     if (form.minGain == 0)
       attempt.originalPace = attempt.getOriginalPace(
           form.findsScalarCode ? Code::ScalarOriginal : original);

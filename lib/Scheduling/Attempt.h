@@ -21,9 +21,8 @@ inline bool holdsSequence(RegionOp region) {
 
 /// The best plan for one form of a region.
 struct Attempt {
-  Attempt(Model &model, const Target &target, bool useThreads, double guess = 0)
-      : setting{model, target, useThreads, guess},
-        problem(Problem::get(setting)) {}
+  explicit Attempt(Setting initial)
+      : setting(std::move(initial)), problem(Problem::get(setting)) {}
 
   bool isValid() const {
     return succeeded(problem) && !setting.model.hasFailed();

@@ -203,26 +203,25 @@ static bool readsAtPivot(const Problem &problem, unsigned pivot) {
   return false;
 }
 
-Sequence scop::planBlocks(const Problem &original, Planner planPart) {
-  constexpr size_t maxDepth = 4;
-  std::optional<unsigned> pivot = findUpdateLoop(original);
-  if (original.hasOpenScalars() || !pivot ||
-      original.getHeaviest().loops.size() > maxDepth ||
-      original.getHeaviest().getTrips(*pivot) < blockSize ||
-      !readsAtPivot(original, *pivot))
-    return {};
+/// Whether vectors could stream all that `item` touches. In two loops,
+/// blocks would then only break up the rows.
+static bool isStreamed(const Item &item) {
+  const Loop &inner = item.loops.back();
+  return item.loops.size() == 2 && inner.isParallelAsWritten &&
+         llvm::all_of(item.work->walks, [&](const Walk &walk) {
+           return !(walk.dims & dimBit(inner.dim)) ||
+                  walk.isContiguous(inner.dim);
+         });
+}
 
-  // Loops that are not permutable as a whole may be so at each single value.
-  std::optional<Problem> permutable = makePermutable(original);
-  const Problem &problem = permutable ? *permutable : original;
-  pivot = findUpdateLoop(problem);
-  if (!pivot || !problem.isPerfect() || !problem.canPlace(*pivot))
-    return {};
-  Problem block = problem.place(*pivot, permutable ? blockSize : 1);
+/// Puts a loop over blocks of `blocked` outermost, and cuts the others at them.
+static Sequence cutAtBlocks(const Problem &problem, unsigned blocked,
+                            unsigned pivot, int64_t size, Planner planPart) {
+  Problem block = problem.place(blocked, size);
   // With the updates innermost, even the parts that stay scalar keep their sums
   // in registers.
   for (Item &item : block.items)
-    if (const Loop *loop = item.find(*pivot)) {
+    if (const Loop *loop = item.find(pivot)) {
       Loop updates = *loop;
       item.loops.erase(loop);
       item.loops.push_back(updates);
@@ -231,7 +230,7 @@ Sequence scop::planBlocks(const Problem &original, Planner planPart) {
   for (unsigned loop : block.getCommonLoops()) {
     if (!block.canPlace(loop))
       return {};
-    if (loop != pivot && !block.isParallel(loop))
+    if (loop != blocked && !block.isParallel(loop))
       carriers.push_back(loop);
   }
   if (carriers.empty() || carriers.size() > 2)
@@ -244,14 +243,43 @@ Sequence scop::planBlocks(const Problem &original, Planner planPart) {
   Sequence whole = problem.price(wrapInLoop(std::move(cutter.result.plans)));
   whole.inherit(cutter.result);
   whole.note("blocked");
-  // The parts at the pivot are slow, and with two loops the rest gains little.
-  const Item &heaviest = problem.getHeaviest();
-  constexpr int64_t shortRow = 40;
-  whole.minExtent =
-      !permutable
-          ? std::max<int64_t>(shortRow, problem.setting->target.vectorBits /
-                                            heaviest.work->bits)
-      : heaviest.loops.size() > 2 ? 5 * blockSize / 2
-                                  : 5 * blockSize;
   return whole;
+}
+
+Sequence scop::planBlocks(const Problem &original, Planner planPart) {
+  constexpr size_t maxDepth = 4;
+  std::optional<unsigned> pivot = findUpdateLoop(original);
+  if (original.hasOpenScalars() || !pivot ||
+      original.getHeaviest().loops.size() > maxDepth ||
+      original.getHeaviest().getTrips(*pivot) < blockSize ||
+      !readsAtPivot(original, *pivot) || isStreamed(original.getHeaviest()))
+    return {};
+
+  // Loops that are not permutable as a whole may be so at each single value.
+  std::optional<Problem> permutable = makePermutable(original);
+  const Problem &problem = permutable ? *permutable : original;
+  pivot = findUpdateLoop(problem);
+  if (!pivot || !problem.isPerfect() || !problem.canPlace(*pivot))
+    return {};
+  Sequence best = cutAtBlocks(problem, *pivot, *pivot,
+                              permutable ? blockSize : 1, planPart);
+  // With two loops, blocks of the outputs keep the runs of updates long.
+  const Item &heaviest = problem.getHeaviest();
+  if (permutable && heaviest.loops.size() == 2 &&
+      heaviest.loops.front().id != pivot)
+    best.consider(cutAtBlocks(problem, heaviest.loops.front().id, *pivot,
+                              blockSize, planPart));
+
+  // The parts at the pivot are slow. The rest gains less with two loops, and
+  // far less against LLVM's vectors.
+  constexpr int64_t shortRow = 40;
+  bool isDeep = heaviest.loops.size() > 2;
+  if (!permutable)
+    best.minExtent = std::max<int64_t>(
+        shortRow, problem.setting->target.vectorBits / heaviest.work->bits);
+  else if (original.getHeaviest().loops.back().isParallelAsWritten)
+    best.minExtent = blockSize * (isDeep ? 3 : 5);
+  else
+    best.minExtent = blockSize * (isDeep ? 3 : 4) / 2;
+  return best;
 }

@@ -109,6 +109,26 @@ static isl::set getHarmless(Model &model, AccessOp access) {
   return model.getDomain(access.getStatement()).subtract(strays.domain());
 }
 
+/// Moves the reads that are harmless in every instance in front of their
+/// branches, unless they must follow a write.
+static bool hoistReads(Model &model, StmtOp statement) {
+  bool changed = false;
+  SmallPtrSet<Value, 4> written;
+  for (AccessOp access : statement.getAccesses())
+    if (access.isWrite()) {
+      written.insert(access.getHandle());
+    } else if (!access.isCertain() && !access.getAddress() &&
+               isOnlyInBranches(access) &&
+               !written.contains(access.getHandle()) &&
+               model.getDomain(statement)
+                   .is_subset(getHarmless(model, access))
+                   .is_true()) {
+      access->moveBefore(statement.getBody()->findAncestorOpInBlock(*access));
+      changed = true;
+    }
+  return changed;
+}
+
 static bool isFlat(scf::IfOp branch) {
   size_t count = 0;
   return !branch
@@ -150,7 +170,7 @@ static void flatten(scf::IfOp outermost) {
 }
 
 static bool flattenIn(Model &model, StmtOp statement) {
-  bool changed = false;
+  bool changed = hoistReads(model, statement);
   while (mergeWrites(statement))
     changed = true;
   isl::set domain = model.getDomain(statement), harmless = domain;

@@ -139,7 +139,8 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
     case Kind::Free:
       break;
     case Kind::Arithmetic:
-      demand.slots += count * width * task.slots;
+      demand.slots +=
+          count * (isVector ? width : task.scalarParts) * task.slots;
       // Jamming interleaves the histories by which branches are predicted.
       if (tile.lanes == 1 && isa<scf::IfOp>(task.op))
         demand.slots += count * (tileDims ? jammedBranchSlots : branchSlots);
@@ -323,19 +324,6 @@ double Estimator::getTranspositionCycles(const Plan &leaf) const {
   return copies.size() * perElement * getRuns(item, item.steps.size());
 }
 
-/// Whether each iteration along `dim` loads one element of an array that it
-/// writes. LLVM's own test for overlap covers the outer loop, and fails.
-static bool reloadsFromOutput(const Workload &work, int dim) {
-  for (Walk read : work.walks)
-    for (Walk write : work.walks)
-      if (write.access.isWrite() && (write.dims & dimBit(dim)) &&
-          !(read.dims & dimBit(dim)) &&
-          read.access.getHandle() == write.access.getHandle() &&
-          !read.access.getOriginalAttr())
-        return true;
-  return false;
-}
-
 /// Whether LLVM would vectorize the innermost loop of `leaf` by itself.
 static bool suitsLLVM(const Plan *leaf) {
   const Item &item = *leaf->item;
@@ -348,8 +336,7 @@ static bool suitsLLVM(const Plan *leaf) {
       !carried.empty() && llvm::all_of(carried, [](const Recurrence &r) {
         return r.isReorderable;
       });
-  return item.work->suitsLLVM && !reloadsFromOutput(*item.work, loop.dim) &&
-         (loop.isParallelAsWritten || isReduction);
+  return item.work->suitsLLVM && (loop.isParallelAsWritten || isReduction);
 }
 
 /// Whether some of `leaves` run only at a border, so that their loop has tests.

@@ -115,8 +115,9 @@ void scop::guessExtents(Problem &problem) {
     for (auto [dim, extent] : llvm::enumerate(item.extents))
       if (extent == 0)
         extent = std::min(guess, getRowLength(*item.work, dim));
-  // A border is thin in some dimension. Which one matters little.
-  constexpr double borderShare = 1.0 / 64;
+  // A border is thin in some dimension. Which one matters little. In a settled
+  // region it lies between several statements as heavy as the heaviest.
+  double borderShare = problem.setting->isSettled ? 1.0 / 8 : 1.0 / 64;
   for (Item &item : problem.items)
     if (item.work->statement->hasAttr(borderAttrName) &&
         !item.extents.empty() &&

@@ -17,6 +17,11 @@ struct Draft {
   StmtOp statement;
   /// Whether the run-time test may ask for sizes at which the form pays.
   bool mayAskForSizes;
+  /// Whether LLVM would vectorize the original, which makes those larger.
+  bool rivalsVectors;
+  /// How many instances of the source one of the new heaviest statement's
+  /// stands for.
+  unsigned termsPerInstance = 1;
 };
 
 /// Shifts the outermost loops of several nests, and makes them one.
@@ -52,6 +57,10 @@ LogicalResult sweepsLine(Draft &draft);
 /// the region touches those elements in any case.
 LogicalResult flattenBranches(Draft &draft);
 
+/// Gives the scalars that only follow a table's values, such as its maximum, a
+/// statement of their own.
+LogicalResult detachTrackers(Draft &draft);
+
 /// Gives each iteration of one loop its own partial result of a reduction that
 /// may be reordered, and combines these afterwards.
 LogicalResult splitReductions(Draft &draft);
@@ -66,6 +75,10 @@ LogicalResult tabulateRows(Draft &draft);
 /// For two outer loops over the pairs of a triangle: goes panel by panel, and
 /// first takes the pairs whose other member lies in an earlier one.
 LogicalResult makePanels(Draft &draft);
+
+/// For steps that each update a matrix from their pivot's row and column: keeps
+/// copies of those, and makes the updates of a block of steps together.
+LogicalResult deferUpdates(Draft &draft);
 
 /// The iterations in a panel, or in a strip of interleaved rows.
 int64_t getStripWidth(Draft &draft);

@@ -1,8 +1,8 @@
 #include "Coordinates.h"
 #include "Copies.h"
+#include "Plan.h"
 #include "ScopDialect/Analysis/Dependences.h"
 #include "ScopDialect/Scheduling/Locality.h"
-#include "Workload.h"
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -23,9 +23,9 @@ public:
 
 private:
   LogicalResult collect(Value value);
-  bool isOverwritten(AccessOp read);
   isl::multi_aff getCounters() { return getCounterFunction(model, statement); }
   SmallVector<unsigned> getUsedLoops(int contiguousDim);
+  std::optional<unsigned> findPanelLoop(int contiguousDim);
   isl::map getLoopPoints(ArrayRef<unsigned> loops);
 
   Model &model;
@@ -44,7 +44,8 @@ LogicalResult Packer::collect(Value value) {
     return success();
   if (auto read = dyn_cast_if_present<ReadOp>(op)) {
     AccessOp access = read;
-    if (!access.isCertain() || model.isPartial(access) || isOverwritten(access))
+    if (!access.isCertain() || model.isPartial(access) ||
+        isWrittenWithin(model, access, depth, Moment::Before))
       return failure();
     reads.push_back(access);
   } else if (!op || op->getNumRegions() != 0 ||
@@ -56,19 +57,6 @@ LogicalResult Packer::collect(Value value) {
       return failure();
   slice.insert(op);
   return success();
-}
-
-/// Whether, after the place of the copying, a write comes before `read`.
-bool Packer::isOverwritten(AccessOp read) {
-  return llvm::any_of(
-      getAccesses(model, read.getStorage()), [&](AccessOp write) {
-        StmtOp writer = write.getStatement();
-        return write.isWrite() &&
-               model.getCommonDepth(writer, statement) > depth &&
-               !getConflicts(model, write, read)
-                    .is_disjoint(model.getTogether(writer, statement, depth))
-                    .is_true();
-      });
 }
 
 /// The loops from `depth` inward that the reads move with, as the buffer orders
@@ -96,6 +84,17 @@ SmallVector<unsigned> Packer::getUsedLoops(int contiguousDim) {
   return loops;
 }
 
+/// A loop from `depth` inward over strips of the contiguous dimension.
+std::optional<unsigned> Packer::findPanelLoop(int contiguousDim) {
+  isl::multi_aff counters = getCounters();
+  for (unsigned loop = depth; loop < countOf(counters.size()); ++loop)
+    if (isl::aff counter = counters.at(loop);
+        contiguousDim >= 0 && counter.involves_locals().is_true() &&
+        Loop::get(0, counter).dim == contiguousDim)
+      return loop;
+  return std::nullopt;
+}
+
 /// { S[i] -> [outer counters, counters of `loops`] }, not restricted to S.
 isl::map Packer::getLoopPoints(ArrayRef<unsigned> loops) {
   isl::multi_aff all = getCounters();
@@ -119,6 +118,9 @@ LogicalResult Packer::run(int contiguousDim, unsigned lanes) {
   SmallVector<unsigned> loops = getUsedLoops(contiguousDim);
   if (loops.empty())
     return failure();
+  std::optional<unsigned> panel = findPanelLoop(contiguousDim);
+  if (panel)
+    loops.insert(loops.begin(), *panel);
 
   std::string name = model.getFreshName("Pack");
   isl::map toPoints = withRangeName(getLoopPoints(loops), name);
@@ -144,14 +146,18 @@ LogicalResult Packer::run(int contiguousDim, unsigned lanes) {
                nestPoints(model, copy, depth, {lanes}));
   // With the lanes outside, a copy that transposes loads whole blocks.
   if (unsigned last = depth + loops.size() - 1;
-      loops.size() > 1 && lanes > 1 &&
+      loops.size() > (panel ? 2 : 1) && lanes > 1 &&
       llvm::all_of(Workload(model, copy).walks, [&](const Walk &walk) {
         return !walk.isContiguous(last) && walk.getStride(last - 1).has_value();
       }))
     primitives::reorder(model, {{copy, last}, {copy, last - 1}});
 
-  exposeStrips(model, statement, depth);
+  exposeStrips(model, statement, panel ? *panel + 1 : depth);
   isl::multi_aff slots = getWindowSlots(withName(points, ""), depth);
+  if (panel)
+    slots = isl::multi_aff(slots.at(0))
+                .flat_range_product(
+                    getWindowSlots(withName(points, ""), depth + 1));
   isl::map fromCopy = withDomainName(isl::map::from_multi_aff(slots), name);
   isl::map fromUser = isl::map::from_multi_aff(
       slots.pullback(findSingleFunction(getLoopPoints(loops))));

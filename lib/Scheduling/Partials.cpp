@@ -5,7 +5,7 @@
 #include "Forms.h"
 #include "ScopDialect/Analysis/Dependences.h"
 #include "ScopDialect/Analysis/Reductions.h"
-
+#include "ScopDialect/Transforms/Remapping.h"
 #include "Thresholds.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
@@ -52,6 +52,23 @@ static unsigned findLaneLoop(Model &model, StmtOp statement,
   };
   auto scores = llvm::map_to_vector(llvm::seq(countOf(counters.size())), score);
   return scores.empty() ? 0 : llvm::max_element(scores)->second;
+}
+
+/// The scalars of the statements around a reduction would tie the iterations of
+/// the loop at `depth` together. Gives each of those its own.
+static void spreadScalars(Model &model, StmtOp statement, unsigned depth) {
+  for (ScalarOp scalar :
+       llvm::to_vector(model.getRegion().getBody().getOps<ScalarOp>())) {
+    SmallVector<AccessOp> accesses = getAccesses(model, scalar);
+    auto isAround = [&](AccessOp access) {
+      return access.isCertain() && model.getCommonDepth(access.getStatement(),
+                                                        statement) == depth + 1;
+    };
+    if (getByteSize(scalar, scalar.getElementType()) &&
+        llvm::all_of(accesses, isAround) &&
+        getPrivateDepth(model, scalar) > depth)
+      moveIntoBuffer(model, scalar, accesses, depth + 1, depth);
+  }
 }
 
 static LogicalResult split(Draft &draft, Reduction reduction) {
@@ -108,6 +125,8 @@ static LogicalResult split(Draft &draft, Reduction reduction) {
     (starts ? insertBefore : insertAfter)(model, {statement, scope},
                                           nestPoints(model, added, scope));
   }
+  if (lanes + 1 == scope)
+    spreadScalars(model, statement, lanes);
   allowAnyOrder(reduction);
   for (AccessOp access : {reduction.read, reduction.write})
     model.redirect(access, partial, slot);

@@ -1,6 +1,7 @@
 #include "Plan.h"
 
 #include "ScopDialect/Scheduling/Locality.h"
+#include "ScopDialect/Support/Relations.h"
 #include "llvm/ADT/SetVector.h"
 
 #include <isl/aff.h>
@@ -22,6 +23,21 @@ Loop Loop::get(unsigned id, isl::aff counter) {
 
 isl::aff scop::addCounters(const isl::aff &a, const isl::aff &b) {
   return isl::multi_aff(a).add(isl::multi_aff(b)).at(0);
+}
+
+bool scop::isRagged(const isl::set &domain, int dim, Dims inner) {
+  bool found = false;
+  domain.foreach_basic_set([&](isl::basic_set part) {
+    for (const isl::aff &bound : getConstraints(part)) {
+      Dims dims = 0;
+      for (unsigned other : llvm::seq(getRank(domain)))
+        if (isl_aff_involves_dims(bound.get(), isl_dim_in, other, 1))
+          dims |= dimBit(other);
+      found |= (dims & dimBit(dim)) && (dims & inner);
+    }
+    return isl::stat::ok();
+  });
+  return found;
 }
 
 isl::aff Step::getCounter() const {

@@ -26,6 +26,9 @@ struct Loop {
 /// They may have different parameters.
 isl::aff addCounters(const isl::aff &a, const isl::aff &b);
 
+/// Whether the bounds of one of `inner` change along `dim`.
+bool isRagged(const isl::set &domain, int dim, Dims inner);
+
 /// A placed loop. With a `strip` it counts floor((counter - origin) / strip).
 struct Step {
   Loop loop;

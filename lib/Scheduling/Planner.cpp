@@ -118,11 +118,12 @@ Sequence Search::planCycle(const Problem &problem) {
 
 /// Whether `group` is a border without inner loops, too little work for tiles.
 static bool isPlainBorder(const Problem &problem, ArrayRef<unsigned> group) {
-  return llvm::all_of(group, [&](unsigned index) {
-    const Item &item = problem.items[index];
-    return item.work->statement->hasAttr(borderAttrName) &&
-           item.loops.size() <= 2;
-  });
+  return !problem.setting->isSettled &&
+         llvm::all_of(group, [&](unsigned index) {
+           const Item &item = problem.items[index];
+           return item.work->statement->hasAttr(borderAttrName) &&
+                  item.loops.size() <= 2;
+         });
 }
 
 /// Plans each group, and fuses it with the one before where that is faster.
@@ -191,7 +192,22 @@ static SmallVector<SmallVector<unsigned>> findNests(const Problem &problem) {
 
 Sequence scop::planBest(const Problem &problem) {
   Sequence whole;
-  for (ArrayRef<unsigned> nest : findNests(problem))
-    whole.append(Search().plan(problem.select(nest)));
+  for (ArrayRef<unsigned> nest : findNests(problem)) {
+    Problem part = problem.select(nest);
+    const Item &first = part.items.front();
+    bool hasInnerLoops = llvm::any_of(
+        part.items, [](const Item &item) { return item.loops.size() > 1; });
+    bool isKept =
+        part.getDepth() == 0
+            ? part.setting->isSettled && !first.loops.empty()
+            : part.setting->isFixed(first.work->statement) && hasInnerLoops;
+    if (!isKept) {
+      whole.append(Search().plan(part));
+      continue;
+    }
+    Sequence inner = planBest(part.place(first.loops.front().id));
+    whole.append(part.price(wrapInLoop(std::move(inner.plans))));
+    whole.inherit(inner);
+  }
   return whole;
 }

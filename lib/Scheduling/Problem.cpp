@@ -1,6 +1,8 @@
 #include "Problem.h"
 
+#include "Pieces.h"
 #include "ScopDialect/Analysis/Dependences.h"
+#include "ScopDialect/Support/Relations.h"
 #include "llvm/ADT/BitVector.h"
 
 #include <isl/aff.h>
@@ -13,6 +15,10 @@ static isl::map compare(isl_map *(*relate)(isl_pw_aff *, isl_pw_aff *),
                         const isl::aff &from, const isl::aff &to) {
   return isl::manage(
       relate(isl::pw_aff(from).release(), isl::pw_aff(to).release()));
+}
+
+bool Setting::isFixed(StmtOp statement) const {
+  return isSettled && statement->hasAttr(borderAttrName);
 }
 
 static LogicalResult addItems(Problem &problem, const ScheduleNode &parent,
@@ -70,7 +76,14 @@ static void addEdges(Problem &problem) {
       scratch.insert(buffer);
 
   DenseMap<std::tuple<unsigned, unsigned, unsigned>, unsigned> edgeOf;
-  for (Dependence &dependence : computeDependences(model)) {
+  auto mayMove = [&](StmtOp source, StmtOp sink) {
+    unsigned depth = model.getCommonDepth(source, sink);
+    if (problem.setting->isFixed(source))
+      return depth == model.getCommonDepth(source, source) &&
+             depth == model.getCommonDepth(sink, sink);
+    return !problem.setting->isSettled || depth > 1;
+  };
+  for (Dependence &dependence : computeDependences(model, mayMove)) {
     unsigned from = indexOf[dependence.source], to = indexOf[dependence.sink];
     isl::map pairs = dependence.instances;
     for (unsigned depth = 0; depth < privateDepths.lookup(dependence.storage);
@@ -89,6 +102,38 @@ static void addEdges(Problem &problem) {
       problem.edges[entry->second].pairs =
           problem.edges[entry->second].pairs.unite(pairs).coalesce();
   }
+}
+
+/// Whether LLVM's test for overlap would fail, for accesses that move with
+/// different loops. It compares ranges of addresses: over the two innermost
+/// loops where it can, or else over one.
+static bool seemsToOverlap(Model &model, const Item &item) {
+  if (item.loops.size() < 2)
+    return false;
+  Dims inner = dimBit(item.loops.back().dim);
+  for (const Walk &write : item.work->walks)
+    for (const Walk &read : item.work->walks) {
+      AccessOp first = write.access, second = read.access;
+      if (!first.isWrite() || first.getHandle() != second.getHandle() ||
+          !(write.dims & inner) || write.dims == read.dims ||
+          second.getOriginalAttr())
+        continue;
+      auto array = first.getHandle().getDefiningOp<ArrayOp>();
+      bool isPerRow = (array && array.getRows() != 0) ||
+                      isRagged(item.domain, item.loops.end()[-2].dim, inner);
+      unsigned depth = item.loops.size() - (isPerRow ? 1 : 2);
+      isl::map stored = model.getTouched(first, depth),
+               loaded = model.getTouched(second, depth);
+      isl::map together = getIdentity(stored.domain());
+      auto meets = [&](auto order) {
+        return !isl::manage(order(stored.copy(), loaded.copy()))
+                    .is_disjoint(together)
+                    .is_true();
+      };
+      if (meets(isl_map_lex_le_map) && meets(isl_map_lex_ge_map))
+        return true;
+    }
+  return false;
 }
 
 /// Finds the innermost loops that LLVM's vectorizer could take as they are: all
@@ -117,6 +162,9 @@ static void inspectInnermostLoops(Problem &problem) {
       problem.setting->workloads[edge.from].recurrences.push_back(
           {dimBit(loop.dim), from.work->getLatency() + to.work->getLatency()});
   }
+  for (auto [item, work] : llvm::zip(problem.items, problem.setting->workloads))
+    work.suitsLLVM =
+        work.suitsLLVM && !seemsToOverlap(problem.setting->model, item);
   for (Item &item : problem.items)
     if (!item.loops.empty())
       item.loops.back().isParallelAsWritten = !carries[item.loops.back().id];

@@ -25,10 +25,16 @@ struct Setting {
   bool useThreads = false;
   /// The trips of loops whose length is not known; zero for the usual guesses.
   double guess = 0;
+  /// Whether the region is one loop that stays as it is, as do the order of the
+  /// nests in it and those of borders. Few dependences then matter.
+  bool isSettled = false;
   std::deque<Workload> workloads = {};
   /// For each scalar that is written.
   SmallVector<Privacy, 0> privacies = {};
   unsigned loopCount = 0;
+
+  /// Whether all but the innermost loops of its nest stay as written.
+  bool isFixed(StmtOp statement) const;
 };
 
 /// Dependences between two items that the placed loops have yet to order.

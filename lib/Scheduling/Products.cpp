@@ -209,5 +209,6 @@ LogicalResult scop::pairProducts(Draft &draft) {
     requireSmall(model.getRegion(), offset);
   addSecondTerm(model, *reduction, product, next);
   changeCoordinates(model, statement, pairs, toFirst, counters);
+  draft.termsPerInstance = 2;
   return success();
 }

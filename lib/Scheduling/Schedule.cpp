@@ -53,10 +53,20 @@ static bool hidesItsWork(const Problem &problem) {
 /// Whether the original loops read their bounds or bases from memory that they
 /// might also write, which keeps LLVM from vectorizing them.
 static bool reloadsInvariants(RegionOp region) {
-  return llvm::any_of(region.getBody().getOps<ArrayOp>(), [](ArrayOp array) {
+  // LLVM tells row pointers from elements by their types, unless those are
+  // bytes.
+  auto concernsRows = [](Operation *check) {
+    return llvm::all_of(check->getOperands(), [](Value handle) {
+      auto array = handle.getDefiningOp<ArrayOp>();
+      Type type = array.getElementType();
+      return isa<LLVM::LLVMPointerType>(type) ||
+             (array.getRows() != 0 && !type.isInteger(8));
+    });
+  };
+  return llvm::any_of(region.getBody().getOps<ArrayOp>(), [&](ArrayOp array) {
     auto users = array.getHandle().getUsers();
-    return !users.empty() &&
-           llvm::all_of(users, llvm::IsaPred<RequireDisjointOp>);
+    return llvm::all_of(users, llvm::IsaPred<RequireDisjointOp>) &&
+           !llvm::all_of(users, concernsRows);
   });
 }
 
@@ -106,7 +116,7 @@ bool Schedule::schedule(Model &model) const {
   };
   bool hadPieces = separatePieces(model);
   Target target = chooseTarget(region);
-  Attempt plain(model, target, parallel);
+  Attempt plain({model, target, parallel});
   if (!plain.isValid())
     return decline(
         "the nest has no statements, or counters that are not affine");

@@ -3,7 +3,6 @@
 #include "ScopDialect/Support/Relations.h"
 #include "llvm/ADT/MapVector.h"
 
-#include <isl/aff.h>
 #include <map>
 
 using namespace mlir;
@@ -134,22 +133,6 @@ static void requireTrips(Model &model, isl::set domain, const Item &item,
       domain = domain.project_out(isl::dim::set, dim, 1);
   if (llvm::popcount(dims) > 1 && guess >= least)
     requireVolume(model, domain, least);
-}
-
-/// Whether the lanes along `dim` disagree on the bounds of one of `inner`.
-static bool isRagged(const isl::set &domain, int dim, Dims inner) {
-  bool found = false;
-  domain.foreach_basic_set([&](isl::basic_set part) {
-    for (const isl::aff &bound : getConstraints(part)) {
-      Dims dims = 0;
-      for (unsigned other : llvm::seq(getRank(domain)))
-        if (isl_aff_involves_dims(bound.get(), isl_dim_in, other, 1))
-          dims |= dimBit(other);
-      found |= (dims & dimBit(dim)) && (dims & inner);
-    }
-    return isl::stat::ok();
-  });
-  return found;
 }
 
 void scop::requireLargeGrid(Model &model, const isl::set &domain,

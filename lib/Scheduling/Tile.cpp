@@ -32,6 +32,8 @@ struct Shape {
   bool isPanel = false;
   /// Strip sizes of the first inner loop and of the jammed loop; 0 for none.
   int64_t innerStrip = 0, rowStrip = 0;
+  /// The panels that are packed together.
+  int64_t panels = 1;
   bool packsColumns = false, packsRows = false;
 };
 
@@ -50,6 +52,7 @@ private:
   Sequence stageTerms();
   bool isStable(const Item &item, const Walk &walk);
   bool runsBackwards(unsigned loop) const;
+  bool streamsRows(unsigned vectorLoop) const;
   int64_t getOrigin(unsigned loop);
 
   const Problem &problem;
@@ -97,6 +100,14 @@ bool TileSearch::runsBackwards(unsigned loop) const {
     if (walk.isContiguous(own.dim))
       balance += *walk.getStride(own.dim) > 0 ? 1 : -1;
   return balance != 0 && (balance < 0) != own.descends;
+}
+
+/// Whether the lanes lie along rows that the blockable loop passes through.
+bool TileSearch::streamsRows(unsigned vectorLoop) const {
+  return llvm::any_of(heaviest.work->walks, [&](const Walk &walk) {
+    return walk.getStride(heaviest.find(vectorLoop)->dim).value_or(0) != 0 &&
+           (walk.dims & dimBit(heaviest.find(*blockable)->dim));
+  });
 }
 
 /// Whether the items write nothing that `walk` reads while they run.
@@ -243,13 +254,15 @@ Sequence TileSearch::build(const Shape &shape) {
   if (shape.packsRows && !pack(*shape.jamLoop, *shape.vectorLoop, false))
     return {};
   if (shape.packsColumns) {
-    place(*shape.vectorLoop, shape.lanes * shape.vectors);
+    place(*shape.vectorLoop, shape.lanes * shape.vectors * shape.panels);
     if (!pack(*shape.vectorLoop,
               *(shape.jamLoop ? shape.jamLoop : shape.reuseLoop), true))
       return {};
   }
   if (shape.jamLoop && !shape.isPanel)
     place(*shape.jamLoop, 1, {1, shape.rows});
+  if (shape.panels > 1)
+    place(*shape.vectorLoop, shape.lanes * shape.vectors);
   if (shape.vectorLoop)
     place(*shape.vectorLoop, 1, {shape.lanes, shape.vectors});
   if (shape.jamLoop && shape.isPanel)
@@ -264,7 +277,8 @@ Sequence TileSearch::build(const Shape &shape) {
   for (auto [applies, technique] :
        {std::pair(shape.lanes > 1, "vectorized"),
         std::pair(shape.rows > 1, "jammed"),
-        std::pair(shape.innerStrip || shape.rowStrip, "tiled"),
+        std::pair(shape.innerStrip || shape.rowStrip || shape.panels > 1,
+                  "tiled"),
         std::pair(shape.packsColumns || shape.packsRows, "packed"),
         std::pair(wantsThreads != problem.setting->useThreads, "threaded")})
     if (applies)
@@ -302,16 +316,28 @@ void TileSearch::tryPanels(Shape shape) {
     }
   }
   int64_t rows = target.l2Bytes / 2.0 / (inner * bytes);
+  int64_t panels = rows / (shape.lanes * shape.vectors);
+  constexpr int64_t minTileRows = 8;
+  bool hasFewRows = rows < minTileRows * shape.rows;
   // Threads share out the blocks of rows, so they need more of them.
   if (problem.setting->useThreads)
     rows /= 2;
-  int64_t rowStrip = std::max<int64_t>(rows / shape.rows, 8) * shape.rows;
+  int64_t rowStrip = std::max(rows / shape.rows, minTileRows) * shape.rows;
 
   shape.packsColumns = true;
   best.consider(build(shape));
+  if (hasFewRows) {
+    // They would not pay for packing the panels anew. So the panels make the
+    // block, and all the rows pass over it.
+    Shape wide = shape;
+    wide.isPanel = false;
+    wide.panels = std::max<int64_t>(panels, 2);
+    best.consider(build(wide));
+  }
   if (rowStrip < heaviest.getTrips(*shape.jamLoop))
     shape.rowStrip = rowStrip;
-  best.consider(build(shape));
+  if (shape.rowStrip && !hasFewRows)
+    best.consider(build(shape));
   shape.packsRows = true;
   best.consider(build(shape));
 }
@@ -352,7 +378,7 @@ void TileSearch::tryLoops(Shape shape) {
         tryPanels(shape);
       else if (shape.vectorLoop)
         tryInnerReuse(shape);
-      if (shape.vectorLoop && blockable &&
+      if (shape.vectorLoop && blockable && streamsRows(*shape.vectorLoop) &&
           heaviest.loops.size() == parallel.size() + 1 &&
           heaviest.getTrips(*blockable) > streamRows &&
           (shape.lanes * vectors * heaviest.work->bits >= minStreamBits ||

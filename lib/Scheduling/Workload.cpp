@@ -142,7 +142,8 @@ static void findRecurrences(Workload &work, Dims descending) {
     for (auto [index, task] : llvm::enumerate(work.tasks)) {
       for (unsigned operand : task.operands)
         if (delay[operand] >= 0)
-          delay[index] = std::max(delay[index], delay[operand] + task.latency);
+          delay[index] = std::max(
+              delay[index], delay[operand] + task.latency * task.scalarParts);
       if (delay[index] < 0 || index == start)
         continue;
       auto write = dyn_cast<WriteOp>(task.op);

@@ -29,13 +29,15 @@ static void copyFinalWrites(Model &model, ScalarOp scalar,
 }
 
 void scop::moveIntoBuffer(Model &model, ScalarOp scalar,
-                          ArrayRef<AccessOp> accesses, unsigned depth) {
+                          ArrayRef<AccessOp> accesses, unsigned depth,
+                          unsigned reused) {
   BufferOp buffer =
       model.createBuffer(scalar.getLoc(), (scalar.getName() + "_x").str(),
-                         scalar.getElementType(), depth);
+                         scalar.getElementType(), depth - reused);
   for (AccessOp access : accesses) {
     isl::map iteration =
-        model.getCounters(access.getStatement(), depth)
+        sliceRange(model.getCounters(access.getStatement()), reused,
+                   depth - reused)
             .intersect_domain(model.getRelation(access).domain());
     model.redirect(access, buffer, withRangeName(iteration, buffer.getName()));
   }

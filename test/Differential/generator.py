@@ -98,6 +98,7 @@ class _Nests:
             self._stages: 3,
             self._table: 3,
             self._factorization: 4,
+            self._pivoting: 2,
             self._free: 4,
         }
         nest = self._rng.choices(list(weights), list(weights.values()))[0](scope)
@@ -128,7 +129,44 @@ class _Nests:
         diagonal, above = self.new_scalar(table.type), self.new_scalar(table.type)
         first, *rest = table.fill_cell(diagonal, above)
         cell = [first, *self._disturbed(rest, scope.inside(row, column).knowing(above))]
-        return _nest((row,), table.start_row(diagonal) + _nest((column,), cell) + table.end_row())
+        before: Block = []
+        after: Block = []
+        if self._rng.random() < 0.4:
+            best, place = self.new_scalar(table.type), self.new_scalar("u32")
+            before = [Assign(s, self._values.constant(s.type), True) for s in (best, place)]
+            cell += table.track(best, place)
+            result = apply("+", best, self._values.cast(place, best.type))
+            after = [self._store(self._target(best.type, (), scope), result)]
+        rows = table.start_row(diagonal) + _nest((column,), cell) + table.end_row()
+        return before + _nest((row,), rows) + after
+
+    def _pivoting(self, scope: Scope) -> Block:
+        """Update all of a matrix from each pivot's row and column, as shortest paths do."""
+        rng, values = self._rng, self._values
+        size = Affine.of(rng.choice(self._sizes))
+        k, i = (self._counting(Affine(), size) for _ in range(2))
+        start = rng.choice((Affine(), Affine(), Affine(), Affine.of(k.counter)))
+        j = self._counting(start, rng.choice((size, size, Affine.of(rng.choice(self._sizes)))))
+        matrix, other = rng.sample(values.arrays[:2], 2)
+
+        def at(array: Array, row: Loop, column: Loop) -> Element:
+            return values.element(array, (row, column), scope.inside(row, column))
+
+        factor = self.new_scalar(arithmetic_type(matrix.type))
+        left = rng.choice((factor, values.cast(at(matrix, i, k), factor.type)))
+        updates: Block = []
+        for array in [matrix, other][: rng.choice((1, 1, 2)) if other.type == matrix.type else 1]:
+            entry, right = at(array, i, j), values.cast(at(array, k, j), factor.type)
+            old, path = values.cast(entry, factor.type), apply("+", left, right)
+            forms: Block = [
+                self._store(entry, apply("-", old, values.damped(apply("*", left, right)))),
+                self._store(entry, apply("select", path, old, path, old)),
+                If(Compare(path, old), (self._store(entry, path),)),
+            ]
+            updates += self._disturbed([rng.choice(forms)], scope.inside(k, i, j))
+        first = Assign(factor, values.cast(at(matrix, i, k), factor.type), declares=True)
+        row = self._disturbed([first, *_nest((j,), updates)], scope.inside(k, i))
+        return _nest((k,), self._disturbed(_nest((i,), row), scope.inside(k)))
 
     def _reduction(self, scope: Scope) -> Block:
         """Accumulate into scalars, then store them: products, filters, distances."""

@@ -5,7 +5,20 @@ from __future__ import annotations
 import random
 
 from expressions import Expressions, Scope, apply
-from program import Affine, Assign, Divided, Element, Expression, Loop, Scalar, Statement, convert
+from program import (
+    Affine,
+    Assign,
+    Compare,
+    Counter,
+    Divided,
+    Element,
+    Expression,
+    If,
+    Loop,
+    Scalar,
+    Statement,
+    convert,
+)
 
 
 class Table:
@@ -56,6 +69,14 @@ class Table:
             self._write(0, self._j, best),
             Assign(diagonal, above),
         ]
+
+    def track(self, best: Scalar, place: Scalar) -> list[Statement]:
+        """Follow the greatest cell, and perhaps its column or the last value."""
+        cell = self._read(0, self._j)
+        where = [Assign(place, Counter(place.type, self._column.counter))]
+        if self._rng.random() < 0.15:
+            return [Assign(best, apply("+", cell, cell))]
+        return [If(Compare(best, cell), (Assign(best, cell), *where * self._rng.randrange(2)))]
 
     def end_row(self) -> list[Statement]:
         if self._form != "copied":

@@ -4,11 +4,13 @@
 // CHECK: remark: loop nest {{.*}}blocked
 // CHECK: {{[1-9]}} of {{[0-9]+}} run-time tests passed
 
-void kernel(int n, double a[n][n], void *b, void *c) {
-  (void)b, (void)c;
+void kernel(int n, int a[n][n], int via[n][n], void *c) {
+  (void)c;
   for (int k = 0; k < n; k++)
     for (int i = 0; i < n; i++)
       for (int j = 0; j < n; j++)
-        if (a[i][k] * a[k][j] < a[i][j])
-          a[i][j] = 0.5 * (a[i][j] + a[i][k] * a[k][j]) + 0.1;
+        if ((a[i][k] ^ a[k][j]) < a[i][j]) {
+          a[i][j] = a[i][k] ^ a[k][j];
+          via[i][j] = via[i][k];
+        }
 }

@@ -1,5 +1,6 @@
 // Scop as a pass plugin for clang, flang and opt: when it runs, and on what.
 
+#include "Invariants.h"
 #include "Optimizer.h"
 #include "llvm/Analysis/GlobalsModRef.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -142,6 +143,10 @@ static void registerCallbacks(PassBuilder &builder) {
         if (level.getSpeedupLevel() >= 2 && !level.isOptimizingForSize() &&
             phase != ThinOrFullLTOPhase::ThinLTOPostLink)
           passes.addPass(ScopPass(builder));
+      });
+  builder.registerOptimizerLastEPCallback(
+      [](ModulePassManager &passes, OptimizationLevel, ThinOrFullLTOPhase) {
+        passes.addPass(createModuleToFunctionPassAdaptor(HideInvariantsPass()));
       });
   builder.registerPipelineParsingCallback(
       [&builder](StringRef name, ModulePassManager &passes,

@@ -11,6 +11,13 @@ namespace mlir::scop {
 /// the same element. Both must access the same storage.
 isl::map getConflicts(Model &model, AccessOp first, AccessOp second);
 
+enum class Moment { Before, After };
+
+/// Whether the loop around `read` that has `depth` loops around itself may
+/// write an element before, or else after, it reads it there.
+bool isWrittenWithin(Model &model, AccessOp read, unsigned depth,
+                     Moment moment);
+
 /// Instances of one statement that must stay before instances of another.
 struct Dependence {
   StmtOp source;
@@ -22,8 +29,11 @@ struct Dependence {
 };
 
 /// All pairs of distinct instances that touch one element, one of them writing.
-/// A schedule is legal exactly if it keeps each pair in order.
-SmallVector<Dependence> computeDependences(Model &model);
+/// A schedule is legal exactly if it keeps each pair in order. If there is a
+/// `filter`, only for the sources and sinks that pass it.
+SmallVector<Dependence>
+computeDependences(Model &model,
+                   function_ref<bool(StmtOp, StmtOp)> filter = {});
 
 /// The number of outer loops of the schedule in which a scalar or buffer is
 /// private: no value enters or leaves an iteration of them in it.

@@ -14,6 +14,8 @@ struct OpCost {
   Kind kind = Kind::Free;
   /// Issue slots, of which a cycle has two; and cycles until the result.
   double slots = 0, latency = 0;
+  /// The instructions that it takes outside vectors.
+  unsigned scalarParts = 1;
 };
 
 /// Of `op` itself, without the ops in its regions.

@@ -12,7 +12,7 @@ namespace mlir::scop {
 /// statement then reads. The copying goes inside the statement's outer `depth`
 /// loops, just before the next one. The domain dimension `contiguousDim`, or
 /// else the innermost, is last in the buffers, and is copied in vectors of
-/// `lanes`.
+/// `lanes`. If it is cut into strips further in, each strip is dense.
 ///
 /// Fails, changing nothing, unless the values are functions, without ordered
 /// effects, of total reads of elements that the loop at `depth` does not write.

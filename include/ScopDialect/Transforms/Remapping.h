@@ -40,9 +40,9 @@ std::optional<Conflict> replaceRelation(Model &model, AccessOp access,
 
 /// Points `accesses` of `scalar` to a new buffer with an element for each
 /// iteration of the outer `depth` loops, which no value may cross. Erases the
-/// scalar if that leaves it unused.
+/// scalar if that leaves it unused. The outer `reused` loops share elements.
 void moveIntoBuffer(Model &model, ScalarOp scalar, ArrayRef<AccessOp> accesses,
-                    unsigned depth);
+                    unsigned depth, unsigned reused = 0);
 
 /// Folds `buffer` as far as the schedule allows, or replaces it with a scalar.
 /// The marks of loops may no longer hold.
