@@ -17,6 +17,8 @@ RequireVolumeOp scop::getHighestThreshold(RegionOp region) {
 }
 
 static bool staysShort(Model &model, ArrayRef<std::string> sizes) {
+  constexpr int64_t longLoop = 16;
+  int64_t tinyLimit = getTinyLimit(model.getRegion());
   isl::set tiny = model.getContext();
   for (const std::string &size : sizes)
     tiny = tiny.intersect(model.getIsl().parseSet(
@@ -29,7 +31,7 @@ static bool staysShort(Model &model, ArrayRef<std::string> sizes) {
     for (unsigned dim : llvm::seq(getRank(domain))) {
       std::optional<int64_t> least = getConstantMin(domain, dim),
                              most = getConstantMax(domain, dim);
-      if (!least || !most || *most - *least >= 2 * tinyLimit)
+      if (!least || !most || *most - *least >= longLoop)
         return false;
     }
   }

@@ -96,7 +96,7 @@ void scop::addCompactCopy(RegionOp region, ArrayRef<ParamOp> sizes) {
                             return recompute(builder, region, size.getValue(),
                                              mapping);
                           }),
-      tinyLimit);
+      getTinyLimit(region));
   auto choice = scf::IfOp::create(builder, region.getResultTypes(),
                                   LLVM::FreezeOp::create(builder, areTiny),
                                   /*addThenBlock=*/true, /*addElseBlock=*/true);

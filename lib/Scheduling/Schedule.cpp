@@ -2,6 +2,7 @@
 
 #include "Attempt.h"
 #include "Pieces.h"
+#include "ScopDialect/Analysis/TinySizes.h"
 #include "ScopDialect/Scheduling/Passes.h"
 #include "Thresholds.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -165,6 +166,8 @@ bool Schedule::schedule(Model &model) const {
     region.getModel().takeBody(winner.getRegion().getModel());
     region.setScheduleAttr(winner.getRegion().getSchedule());
   }
+  if (canDecline && plain.rivalsVectors)
+    region->setAttr(vectorizableAttrName, UnitAttr::get(region.getContext()));
   for (StringRef form : chosen.history)
     chosen.best.note(form);
   if (chosen.best.techniques.empty())

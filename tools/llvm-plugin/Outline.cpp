@@ -185,7 +185,8 @@ static void buildGates(Outlined &nest, RegionOp region,
         }))
       values.push_back(copy.getValue());
   ImplicitLocOpBuilder builder(threshold.getLoc(), threshold);
-  RequireOp::create(builder, emitAreBelow(builder, values, tinyLimit));
+  RequireOp::create(builder,
+                    emitAreBelow(builder, values, getTinyLimit(region)));
   threshold.erase();
 }
 

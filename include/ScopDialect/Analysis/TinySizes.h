@@ -7,14 +7,19 @@
 
 namespace mlir::scop {
 
+/// Marks a region whose original loops LLVM would vectorize.
+inline constexpr llvm::StringLiteral vectorizableAttrName = "scop.vectorizable";
+
 /// Below this, a loop never gets as far as its unrolled or vector part.
-inline constexpr int64_t tinyLimit = 8;
+inline int64_t getTinyLimit(RegionOp region) {
+  return region->hasAttr(vectorizableAttrName) ? 4 : 8;
+}
 
 /// The check that asks for the most points; null if there is none.
 RequireVolumeOp getHighestThreshold(RegionOp region);
 
 /// The parameters of that check, if no loop is long while each of them is from
-/// zero to below `tinyLimit`; otherwise none.
+/// zero to below that limit; otherwise none.
 SmallVector<ParamOp> findTinySizes(Model &model);
 
 /// Whether `sizes`, which are integers or indices, all lie from zero to below
