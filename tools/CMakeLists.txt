@@ -9,14 +9,17 @@ add_library(ScopLLVMPlugin MODULE ${sources})
 # Every compile loads this plugin, and would wait 30 ms for the shared MLIR. So it has a hidden
 # copy of the parts that it uses.
 file(GLOB static_mlir ${LLVM_LIBRARY_DIR}/libMLIR*.a)
-set(exports ${CMAKE_CURRENT_SOURCE_DIR}/llvm-plugin/Exports.map)
 target_link_libraries(ScopLLVMPlugin PRIVATE ScopCore ${static_mlir})
-target_link_options(ScopLLVMPlugin PRIVATE LINKER:--gc-sections LINKER:--version-script=${exports})
-set_target_properties(ScopLLVMPlugin PROPERTIES LINK_DEPENDS ${exports})
+target_link_options(ScopLLVMPlugin PRIVATE LINKER:--gc-sections)
 target_compile_options(ScopLLVMPlugin PRIVATE -fno-exceptions)
 target_precompile_headers(ScopLLVMPlugin REUSE_FROM ScopCore)
 
-set_target_properties(ScopMLIRPlugin ScopLLVMPlugin PROPERTIES PREFIX "")
+foreach(host MLIR LLVM)
+  string(TOLOWER ${host} directory)
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/${directory}-plugin/Exports.map)
+  target_link_options(Scop${host}Plugin PRIVATE LINKER:--version-script=${exports})
+  set_target_properties(Scop${host}Plugin PROPERTIES PREFIX "" LINK_DEPENDS ${exports})
+endforeach()
 
 # A target that links one of these is compiled with the plugin.
 add_library(Optimize INTERFACE)

@@ -172,14 +172,18 @@ Attempt &scop::tryForms(Attempt &plain, std::list<Twin> &twins, Code original,
         (!form.needs.empty() && !attempt.best.does(form.needs)))
       continue;
     attempt.originalPace = base->originalPace * draft.termsPerInstance;
-    if (form.minGain == 0)
+    // A form of one that has not won yet cannot stand for the source.
+    bool isSource =
+        form.minGain == 0 && (base == best || isSequence || form.guess != 0);
+    if (isSource)
       attempt.originalPace = attempt.getOriginalPace(
           form.findsScalarCode ? Code::ScalarOriginal : original);
-    if (attempt.getSpeedUp() >
-            std::max(best->getSpeedUp(), 1.0) * form.minGain ||
+    double minGain = form.minGain == 0 ? minSpeedUp : form.minGain;
+    if (isSource ||
+        attempt.getSpeedUp() > std::max(best->getSpeedUp(), 1.0) * minGain ||
         (form.joinsNests && isSequence && !canDecline))
       best = base = &attempt;
-    else if (form.prepares)
+    else if (form.prepares || form.minGain == 0)
       base = &attempt;
   }
   return *best;

@@ -101,6 +101,7 @@ BufferOp Deferrer::addCopy(unsigned index, unsigned along, Moment moment) {
 /// else after it.
 void Deferrer::readFromCopy(AccessOp read, unsigned index) {
   if (read.isWrite() || !model.isPlain(read) ||
+      !getByteSize(read, read.getValue().getType()) ||
       llvm::none_of(read.getHandle().getUsers(), llvm::IsaPred<WriteOp>))
     return;
   for (unsigned along : {RowLoop, ColumnLoop}) {

@@ -7,7 +7,8 @@ def ScopLower : Pass<"scop-lower", "::mlir::ModuleOp"> {
     the original code for when a check fails. Scalars become loop-carried values
     and results. Marked loops become register tiles: a loop for full tiles, and
     masked or scalar loops for the edges. Sizes below 8 get a copy of the
-    original code that LLVM neither unrolls nor vectorizes.
+    original code that LLVM neither unrolls nor vectorizes; only those below 4 if
+    `--scop-schedule` has marked the region `scop.vectorizable`.
 
     The test also requires that parameters are at most 2^32 in magnitude, and
     that the buffers take at most 1 GiB and can be allocated.
