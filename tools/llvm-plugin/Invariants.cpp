@@ -3,6 +3,7 @@
 #include "Optimizer.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/Intrinsics.h"
 
 using namespace llvm;
 using namespace mlir::scop::plugin;
@@ -12,6 +13,20 @@ static bool isWorthHiding(Instruction *value) {
   Type *type = value->getType();
   return type->isIntOrPtrTy() && !type->isIntegerTy(1) &&
          !isa<FreezeInst, AllocaInst>(value) && !value->isTerminator();
+}
+
+/// Whether it has branches or masks. Full tiles have none, and gain a few
+/// percent from LLVM's search.
+static bool isEdge(const Loop &loop) {
+  return loop.getNumBlocks() > 1 ||
+         any_of(*loop.getHeader(), [](const Instruction &instruction) {
+           auto *call = dyn_cast<CallBase>(&instruction);
+           Intrinsic::ID id = call ? call->getIntrinsicID() : 0;
+           return is_contained({Intrinsic::masked_load, Intrinsic::masked_store,
+                                Intrinsic::masked_gather,
+                                Intrinsic::masked_scatter},
+                               id);
+         });
 }
 
 static void hideInvariants(Loop &loop, Instruction *entry) {
@@ -36,7 +51,7 @@ PreservedAnalyses HideInvariantsPass::run(Function &function,
   for (Loop *loop :
        analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder())
     if (BasicBlock *before = loop->getLoopPredecessor();
-        before && loop->isInnermost())
+        before && loop->isInnermost() && isEdge(*loop))
       hideInvariants(*loop, before->getTerminator());
   return PreservedAnalyses::allInSet<CFGAnalyses>();
 }

@@ -8,10 +8,10 @@
 
 namespace mlir::scop::plugin {
 
-/// Freezes the addresses and bounds that enter each innermost loop of Scop's
-/// vector code. LLVM would try all the ways to regroup their many terms, which
-/// takes long and ends in larger code. It must run last, as `instcombine` would
-/// undo it.
+/// Freezes the addresses and bounds that enter the innermost loops at the edges
+/// of Scop's tiles. LLVM would try all the ways to regroup their many terms,
+/// which takes long and ends in larger code. It must run last, as `instcombine`
+/// would undo it.
 struct HideInvariantsPass : llvm::PassInfoMixin<HideInvariantsPass> {
   llvm::PreservedAnalyses run(llvm::Function &function,
                               llvm::FunctionAnalysisManager &analyses);
