@@ -169,9 +169,7 @@ Outcome RegionEmitter::withBuffers() {
 
   if (lowering.program.usesThreads) {
     lowering.bytesPerThread = bytes;
-    Value threads = emitter.pure<arith::ExtUIOp>(
-        Type(emitter.getI64Type()),
-        emitLibraryCall(emitter, Function::MaxThreads, {}));
+    Value threads = emitMaxThreads(emitter);
     bytes = emitter.binary<arith::MulIOp>(emitter.materialize(bytes), threads);
   }
   Value total = emitter.materialize(bytes + cacheLine);

@@ -63,6 +63,9 @@ bool canSkipSlowPaths(const Node &loop);
 /// Runs the loop code, and returns the one copy that there is outside it.
 Copy emitLoops(Lowering &lowering);
 
+/// The most threads that a team may have, as an i64.
+Value emitMaxThreads(Emitter &emitter);
+
 /// Runs `body(first, last)` on threads, over pieces of the range of `loop` that
 /// are whole multiples of `grain`.
 void emitThreads(Lowering &lowering, const Node &loop, const Index &first,

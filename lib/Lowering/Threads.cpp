@@ -57,36 +57,46 @@ static void privatizeBuffers(Lowering &lowering, const Node &loop) {
     }
 }
 
-/// Runs `work` on a thread of the team. Each has its own `errno`, so what a
-/// worker sets goes to `shared`, the caller's. All set the same value, if any.
+static Value loadCode(Emitter &emitter, Value pointer) {
+  return LLVM::LoadOp::create(emitter, emitter.getI32Type(), pointer,
+                              sizeof(int), /*isVolatile=*/true);
+}
+
+static void storeCode(Emitter &emitter, Value code, Value pointer) {
+  LLVM::StoreOp::create(emitter, code, pointer, sizeof(int),
+                        /*isVolatile=*/true);
+}
+
+Value scop::emitMaxThreads(Emitter &emitter) {
+  // The first call starts the runtime, which changes `errno`.
+  Value own = emitLibraryCall(emitter, Function::Errno, {});
+  Value code = loadCode(emitter, own);
+  Value threads = askOpenMp(emitter, Function::MaxThreads);
+  storeCode(emitter, code, own);
+  return threads;
+}
+
+/// Runs `work` on a thread of the team. Each has its own `errno`, so what it
+/// sets goes to `shared`. All set the same value, if any.
 static void shareErrno(Emitter &emitter, Value shared,
                        function_ref<void()> work) {
   if (!shared)
     return work();
-  Type i32 = emitter.getI32Type();
   Value own = emitLibraryCall(emitter, Function::Errno, {}),
-        zero = emitter.constant(0, i32);
-  Value isWorker =
-      LLVM::ICmpOp::create(emitter, LLVM::ICmpPredicate::ne, own, shared);
-  auto storeIf = [&](Value condition, Value value, Value pointer) {
-    emitter.when(condition, {}, [&] {
-      LLVM::StoreOp::create(emitter, value, pointer, sizeof(int),
-                            /*isVolatile=*/true);
-      return SmallVector<Value>();
-    });
-  };
-  storeIf(isWorker, zero, own);
+        zero = emitter.constant(0, emitter.getI32Type());
+  storeCode(emitter, zero, own);
   work();
-  Value code =
-      LLVM::LoadOp::create(emitter, i32, own, sizeof(int), /*isVolatile=*/true);
-  storeIf(emitter.both(isWorker,
-                       emitter.compare(arith::CmpIPredicate::ne, code, zero)),
-          code, shared);
+  Value code = loadCode(emitter, own);
+  emitter.when(emitter.compare(arith::CmpIPredicate::ne, code, zero), {}, [&] {
+    storeCode(emitter, code, shared);
+    return SmallVector<Value>();
+  });
 }
 
-void scop::emitThreads(Lowering &lowering, const Node &loop, const Index &first,
-                       const Index &last, int64_t grain,
-                       function_ref<void(const Index &, const Index &)> body) {
+/// `sharedErrno` is null if the loop sets none.
+static void emitTeam(Lowering &lowering, const Node &loop, const Index &first,
+                     const Index &last, int64_t grain, Value sharedErrno,
+                     function_ref<void(const Index &, const Index &)> body) {
   Emitter &emitter = lowering.emitter;
   Value grains = emitter.materialize(
       emitter.floorDivide(emitter.max(last - first + grain, 0), grain));
@@ -94,11 +104,6 @@ void scop::emitThreads(Lowering &lowering, const Node &loop, const Index &first,
       Index(askOpenMp(emitter, Function::MaxThreads)) * piecesPerThread,
       grains));
   Value zero = emitter.constant(0), one = emitter.constant(1);
-
-  Value callersErrno;
-  if (llvm::any_of(loop.statements,
-                   [](Operation *op) { return cast<StmtOp>(op).hasEffects(); }))
-    callersErrno = emitLibraryCall(emitter, Function::Errno, {});
 
   auto limit = [&](const Index &count) {
     return emitter.materialize(emitter.min(count, INT32_MAX));
@@ -147,6 +152,29 @@ void scop::emitThreads(Lowering &lowering, const Node &loop, const Index &first,
   };
   Index start = getStart(piece), next = getStart(Index(piece) + 1);
   Index end = emitter.min(next - 1, last);
-  shareErrno(emitter, callersErrno, [&] { body(start, end); });
+  shareErrno(emitter, sharedErrno, [&] { body(start, end); });
   omp::YieldOp::create(emitter, ValueRange());
+}
+
+void scop::emitThreads(Lowering &lowering, const Node &loop, const Index &first,
+                       const Index &last, int64_t grain,
+                       function_ref<void(const Index &, const Index &)> body) {
+  // The runtime may change the caller's `errno` while it waits for the others,
+  // so the value is kept elsewhere until they are done.
+  Emitter &emitter = lowering.emitter;
+  Value own = emitLibraryCall(emitter, Function::Errno, {});
+  Value code = loadCode(emitter, own);
+  if (llvm::none_of(loop.statements, [](Operation *op) {
+        return cast<StmtOp>(op).hasEffects();
+      })) {
+    emitTeam(lowering, loop, first, last, grain, nullptr, body);
+    return storeCode(emitter, code, own);
+  }
+  Value stack = LLVM::StackSaveOp::create(emitter, own.getType());
+  Value shared = LLVM::AllocaOp::create(emitter, own.getType(), code.getType(),
+                                        emitter.constant(1), sizeof(int));
+  storeCode(emitter, code, shared);
+  emitTeam(lowering, loop, first, last, grain, shared, body);
+  storeCode(emitter, loadCode(emitter, shared), own);
+  LLVM::StackRestoreOp::create(emitter, stack);
 }

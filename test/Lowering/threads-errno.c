@@ -1,4 +1,4 @@
-// A math call that fails on another thread still sets the caller's errno.
+// A math call that fails on another thread still sets the caller's errno, and OpenMP does not.
 //
 // RUN: clang-22 -O3 -march=native -fpass-plugin=%scop_plugin -fopenmp -mllvm -scop-parallel \
 // RUN:   -Rpass=scop %s -lm -o %t 2>&1 | FileCheck %s --check-prefix=REMARK
@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { Size = 1024 };
 static double in[Size], out[Size];
@@ -23,8 +24,10 @@ __attribute__((noinline)) void roots(int n, const double *x, double *y) {
 }
 
 static int fails(int n) {
-  errno = 0;
+  errno = EILSEQ;
   roots(n, in, out);
+  if (errno != EILSEQ && errno != EDOM)
+    abort();
   return errno == EDOM;
 }
 

@@ -26,7 +26,7 @@ WHOLE(branches) {
       B(i, j) = MAX(B(i - 1, j), B(i, j - 1));
   }
 }
-// CHECK: .inc:[[#@LINE+3]]:{{.*}}transposed{{.*}}reassociated
+// CHECK: .inc:[[#@LINE+3]]:{{.*}}transposed{{.*}}detached
 KERNEL(best_cell, short, Bytes) {
   short best = 0;
   UP(i, 1, n) UP(j, 1, m) {
