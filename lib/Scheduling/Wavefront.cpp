@@ -31,7 +31,7 @@ public:
   /// Gives every item the loops `row` and `front`.
   LogicalResult skew();
   Sequence jamRows();
-  Sequence vectorizeRows();
+  Sequence vectorizeRows(bool useThreads);
 
 private:
   std::optional<Loop> getColumn(size_t index) const;
@@ -250,7 +250,7 @@ unsigned scop::getWavefrontRows(const Target &target, unsigned bits) {
   return std::min(target.vectorBits / bits, maxLanes) * vectors;
 }
 
-Sequence Wavefront::vectorizeRows() {
+Sequence Wavefront::vectorizeRows(bool useThreads) {
   std::vector<Item> items = skewed;
   unsigned bits = 8;
   double latency = storeWaitCycles;
@@ -289,8 +289,8 @@ Sequence Wavefront::vectorizeRows() {
     return {};
   int64_t origin = problem.getOrigin(row);
   int64_t fronts = std::max<int64_t>(tileBytes * 8 / bits / rows, 2 * rows);
-  bool sharesTiles = problem.setting->useThreads && hasTables &&
-                     problem.items[lead].getTrips(row) > rows;
+  bool sharesTiles =
+      useThreads && hasTables && problem.items[lead].getTrips(row) > rows;
   for (Item &item : items) {
     if (sharesTiles)
       item.placeWaves(*item.find(row), rows, origin, *item.find(front), fronts);
@@ -337,6 +337,9 @@ Sequence scop::planWavefront(const Problem &problem) {
   if (failed(wavefront.skew()))
     return {};
   Sequence best = wavefront.jamRows();
-  best.consider(wavefront.vectorizeRows());
+  best.consider(wavefront.vectorizeRows(false));
+  // Threads gain too little on tiles to make up for a slower kind of front.
+  if (problem.setting->useThreads && best.does("vectorized"))
+    best.consider(wavefront.vectorizeRows(true));
   return best;
 }
