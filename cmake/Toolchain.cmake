@@ -48,8 +48,10 @@ add_compile_options("$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp
 
 find_program(SCOP_CCACHE ccache)
 if(SCOP_CCACHE)
-  # With relative paths, build trees that lie side by side share their objects.
+  # With relative paths, build trees that lie side by side share their objects. Python sets a
+  # locale for the builds that it starts.
   set(CMAKE_CXX_COMPILER_LAUNCHER
       ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_DEPEND=1 CCACHE_PCH_EXTSUM=1
-      CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime ${SCOP_CCACHE})
+      CCACHE_SLOPPINESS=locale,pch_defines,time_macros,include_file_mtime,include_file_ctime
+      ${SCOP_CCACHE})
 endif()

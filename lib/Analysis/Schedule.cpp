@@ -31,6 +31,13 @@ ScheduleNode *ScheduleNode::findParent(StmtOp target) {
   return nullptr;
 }
 
+void ScheduleNode::insertAfter(StmtOp target, StmtOp added, StringRef name) {
+  std::vector<ScheduleNode> &siblings = findParent(target)->children;
+  auto place = std::ranges::find(siblings, target, &ScheduleNode::statement);
+  siblings.insert(std::next(place),
+                  leaf(added, withDomainName(place->counters, name)));
+}
+
 void ScheduleNode::erase(StmtOp target) {
   for (ScheduleNode &child : children)
     child.erase(target);

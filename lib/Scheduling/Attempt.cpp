@@ -13,10 +13,11 @@ namespace {
 struct Form {
   StringRef technique;
   LogicalResult (*rewrite)(Draft &);
-  /// How much faster than the best so far it must seem. Zero for a form that
-  /// the cost model understands better than the source, which it then stands
-  /// for.
+  /// How much faster than the best so far it must seem.
   double minGain = minSpeedUp;
+  /// Whether the cost model understands it better than what it comes from. It
+  /// then takes the place of that, whatever it gains.
+  bool restates = false;
   /// Whether it is tried even if the best plan so far uses all the loops.
   bool isAlwaysTried = false;
   /// Whether later forms start from it even if it gained nothing itself.
@@ -48,11 +49,11 @@ static constexpr Form forms[] = {
      .isAlwaysTried = true},
     {.technique = "unblocked",
      .rewrite = removeStrips,
-     .minGain = 0,
+     .restates = true,
      .isAlwaysTried = true},
     {.technique = "realigned",
      .rewrite = alignSections,
-     .minGain = 0,
+     .restates = true,
      .isAlwaysTried = true},
     {.technique = "realigned",
      .rewrite = alignOutputs,
@@ -61,11 +62,11 @@ static constexpr Form forms[] = {
      .prepares = true},
     {.technique = "realigned",
      .rewrite = alignWindows,
-     .minGain = 0,
+     .restates = true,
      .isAlwaysTried = true},
     {.technique = "separated",
      .rewrite = separateInterior,
-     .minGain = 0,
+     .restates = true,
      .isAlwaysTried = true,
      .findsScalarCode = true},
     {.technique = "paired",
@@ -96,7 +97,7 @@ static constexpr Form forms[] = {
      .isAlwaysTried = true},
     {.technique = "",
      .rewrite = sweepsLine,
-     .minGain = 0,
+     .restates = true,
      .isAlwaysTried = true,
      .needs = "time-tiled",
      .guess = 1 << 21}};
@@ -172,18 +173,18 @@ Attempt &scop::tryForms(Attempt &plain, std::list<Twin> &twins, Code original,
         (!form.needs.empty() && !attempt.best.does(form.needs)))
       continue;
     attempt.originalPace = base->originalPace * draft.termsPerInstance;
-    // A form of one that has not won yet cannot stand for the source.
+    // Only what restates the winner stands for the source.
     bool isSource =
-        form.minGain == 0 && (base == best || isSequence || form.guess != 0);
+        form.restates && (base == best || isSequence || form.guess != 0);
     if (isSource)
       attempt.originalPace = attempt.getOriginalPace(
           form.findsScalarCode ? Code::ScalarOriginal : original);
-    double minGain = form.minGain == 0 ? minSpeedUp : form.minGain;
     if (isSource ||
-        attempt.getSpeedUp() > std::max(best->getSpeedUp(), 1.0) * minGain ||
+        attempt.getSpeedUp() >
+            std::max(best->getSpeedUp(), 1.0) * form.minGain ||
         (form.joinsNests && isSequence && !canDecline))
       best = base = &attempt;
-    else if (form.prepares || form.minGain == 0)
+    else if (form.prepares || form.restates)
       base = &attempt;
   }
   return *best;

@@ -137,13 +137,9 @@ static Problem getSide(const Problem &problem, unsigned loop, int side) {
     isl::aff start = step.getCounter();
     if (step.strip > 1)
       start = start.scale(step.strip).add_constant(step.origin);
-    isl::aff end = start.add_constant(step.strip);
     const Loop &own = *item.find(loop);
     item.domain = item.domain.intersect(
-        side < 0 ? own.counter.lt_set(start)
-        : side > 0
-            ? own.counter.ge_set(end)
-            : own.counter.ge_set(start).intersect(own.counter.lt_set(end)));
+        getSideOfBlock(own.counter, start, step.strip, side));
     if (side == 0 && own.dim >= 0)
       item.extents[own.dim] =
           std::min<double>(item.extents[own.dim], step.strip);

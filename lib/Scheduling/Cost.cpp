@@ -157,8 +157,7 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
       const Walk &walk = work.walks[task.walk];
       double &transfers =
           task.kind == Kind::Load ? demand.loads : demand.stores;
-      int64_t gap = std::abs(walk.getStride(tile.vectorDim).value_or(0)) /
-                    walk.elementBytes;
+      int64_t gap = walk.getShortGap(tile.vectorDim);
       bool isIrregular = walk.irregularDims & dimBit(tile.vectorDim);
       auto transferLanes = [&](double slots) {
         transfers += count * tile.lanes;
@@ -179,11 +178,11 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
         if (walk.factors.empty())
           demand.slots +=
               count / tile.getCopies(dimBit(tile.vectorDim)) * indirectRowSlots;
-      } else if (code != Code::New && gap > 1 && gap <= maxShuffledStride) {
+      } else if (code != Code::New && gap > 1) {
         // LLVM loads the gaps too, and once for all the neighbours.
         transfers += count * width * 2;
         demand.slots += count * width;
-      } else if (target.hasMasks && gap > 1 && gap <= maxShuffledStride) {
+      } else if (target.hasMasks && gap > 1) {
         transfers += count * width * gap * 2;
         demand.slots += count * width * gap;
       } else if (!isIrregular && tile.lanes >= transposedColumns &&

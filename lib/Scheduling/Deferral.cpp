@@ -62,13 +62,10 @@ static unsigned getOtherLoop(unsigned loop) {
 }
 
 isl::set Deferrer::getSide(unsigned loop, int side) {
-  isl::aff start = counters.at(BlockLoop).scale(blockSize),
-           end = start.add_constant(blockSize), own = counters.at(loop);
+  isl::aff start = counters.at(BlockLoop).scale(blockSize);
   return times
-      .intersect_range(side < 0 ? own.lt_set(start)
-                       : side > 0
-                           ? own.ge_set(end)
-                           : own.ge_set(start).intersect(own.lt_set(end)))
+      .intersect_range(
+          getSideOfBlock(counters.at(loop), start, blockSize, side))
       .domain();
 }
 

@@ -128,26 +128,28 @@ SmallVector<isl::set> scop::getConvexParts(const isl::set &set) {
 SmallVector<StmtOp> scop::divide(Model &model, StmtOp statement,
                                  ArrayRef<isl::set> parts) {
   ScheduleNode root = model.getSchedule();
-  ScheduleNode *parent = root.findParent(statement);
-  if (!parent)
+  if (!root.findParent(statement))
     return {statement};
-  auto place = llvm::find_if(parent->children, [&](const ScheduleNode &node) {
-    return node.statement == statement;
-  });
-  isl::map counters = place->counters;
-  place = parent->children.erase(place);
   SmallVector<StmtOp> pieces;
   for (const isl::set &part : parts) {
-    StmtOp piece = pieces.emplace_back(model.cloneStatement(statement, part));
-    place = std::next(parent->children.insert(
-        place, ScheduleNode::leaf(
-                   piece, withDomainName(counters, model.getName(piece)))));
+    StmtOp piece = model.cloneStatement(statement, part);
+    root.insertAfter(pieces.empty() ? statement : pieces.back(), piece,
+                     model.getName(piece));
+    pieces.push_back(piece);
   }
+  root.erase(statement);
   for (StmtOp piece : llvm::drop_begin(pieces))
     piece->setAttr(borderAttrName, UnitAttr::get(piece.getContext()));
   statement.erase();
   model.setSchedule(root);
   return pieces;
+}
+
+void scop::eraseUnused(StmtOp statement) {
+  for (Operation &op :
+       llvm::make_early_inc_range(llvm::reverse(*statement.getBody())))
+    if (op.use_empty() && (isa<ReadOp>(op) || isMemoryEffectFree(&op)))
+      op.erase();
 }
 
 void scop::giveOwnScalars(Model &model, ArrayRef<StmtOp> statements,

@@ -21,6 +21,9 @@ SmallVector<isl::set> getConvexParts(const isl::set &set);
 SmallVector<StmtOp> divide(Model &model, StmtOp statement,
                            ArrayRef<isl::set> parts);
 
+/// Erases the reads and the arithmetic whose results nothing needs.
+void eraseUnused(StmtOp statement);
+
 /// Gives `statements`, which have whole iterations of the outer `depth` loops
 /// to themselves, copies of the scalars private to those. They can then move
 /// apart from the other users.

@@ -25,6 +25,14 @@ isl::aff scop::addCounters(const isl::aff &a, const isl::aff &b) {
   return isl::multi_aff(a).add(isl::multi_aff(b)).at(0);
 }
 
+isl::set scop::getSideOfBlock(const isl::aff &counter, const isl::aff &start,
+                              int64_t size, int side) {
+  isl::aff end = start.add_constant(size);
+  if (side == 0)
+    return counter.ge_set(start).intersect(counter.lt_set(end));
+  return side < 0 ? counter.lt_set(start) : counter.ge_set(end);
+}
+
 bool scop::isRagged(const isl::set &domain, int dim, Dims inner) {
   bool found = false;
   domain.foreach_basic_set([&](isl::basic_set part) {

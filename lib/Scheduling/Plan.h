@@ -26,6 +26,11 @@ struct Loop {
 /// They may have different parameters.
 isl::aff addCounters(const isl::aff &a, const isl::aff &b);
 
+/// Where `counter` is before (-1), in (0) or after (1) the block of `size`
+/// values from `start` on.
+isl::set getSideOfBlock(const isl::aff &counter, const isl::aff &start,
+                        int64_t size, int side);
+
 /// Whether the bounds of one of `inner` change along `dim`.
 bool isRagged(const isl::set &domain, int dim, Dims inner);
 

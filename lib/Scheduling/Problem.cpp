@@ -111,6 +111,7 @@ static bool seemsToOverlap(Model &model, const Item &item) {
   if (item.loops.size() < 2)
     return false;
   Dims inner = dimBit(item.loops.back().dim);
+  bool isTriangle = isRagged(item.domain, item.loops.end()[-2].dim, inner);
   for (const Walk &write : item.work->walks)
     for (const Walk &read : item.work->walks) {
       AccessOp first = write.access, second = read.access;
@@ -119,8 +120,7 @@ static bool seemsToOverlap(Model &model, const Item &item) {
           second.getOriginalAttr())
         continue;
       auto array = first.getHandle().getDefiningOp<ArrayOp>();
-      bool isPerRow = (array && array.getRows() != 0) ||
-                      isRagged(item.domain, item.loops.end()[-2].dim, inner);
+      bool isPerRow = isTriangle || (array && array.getRows() != 0);
       unsigned depth = item.loops.size() - (isPerRow ? 1 : 2);
       isl::map stored = model.getTouched(first, depth),
                loaded = model.getTouched(second, depth);

@@ -4,6 +4,7 @@
 #include "Coordinates.h"
 #include "Copies.h"
 #include "Forms.h"
+#include "Pieces.h"
 #include "ScopDialect/Analysis/Accesses.h"
 #include "ScopDialect/Analysis/Reductions.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -140,10 +141,7 @@ static void addSecondTerm(Model &model, Reduction reduction, Operation *product,
   sum->replaceUsesOfWith(product->getResult(0),
                          DotOp::create(builder, lhs.getType(), lhs, rhs));
   allowAnyOrder(reduction);
-  for (Operation &op :
-       llvm::make_early_inc_range(llvm::reverse(*sum->getBlock())))
-    if (op.use_empty() && !isa<WriteOp>(op))
-      op.erase();
+  eraseUnused(reduction.write.getStatement());
 }
 
 LogicalResult scop::pairProducts(Draft &draft) {

@@ -105,9 +105,7 @@ bool TileSearch::runsBackwards(unsigned loop) const {
 /// Whether the lanes lie along rows that the blockable loop passes through.
 bool TileSearch::streamsRows(unsigned vectorLoop) const {
   return llvm::any_of(heaviest.work->walks, [&](const Walk &walk) {
-    int64_t gap =
-        std::abs(walk.getStride(heaviest.find(vectorLoop)->dim).value_or(0));
-    return gap != 0 && gap <= maxShuffledStride * walk.elementBytes &&
+    return walk.getShortGap(heaviest.find(vectorLoop)->dim) != 0 &&
            (walk.dims & dimBit(heaviest.find(*blockable)->dim));
   });
 }

@@ -3,6 +3,7 @@
 // own it can follow later.
 
 #include "Forms.h"
+#include "Pieces.h"
 #include "ScopDialect/Analysis/Dependences.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
@@ -85,13 +86,6 @@ static AccessOp findStore(Model &model, StmtOp statement, Value value) {
   return nullptr;
 }
 
-static void eraseUnused(StmtOp statement) {
-  for (Operation &op :
-       llvm::make_early_inc_range(llvm::reverse(*statement.getBody())))
-    if (op.use_empty() && (isa<ReadOp>(op) || isPure(&op)))
-      op.erase();
-}
-
 LogicalResult scop::detachTrackers(Draft &draft) {
   Model &model = draft.model;
   StmtOp table = draft.statement;
@@ -147,10 +141,7 @@ LogicalResult scop::detachTrackers(Draft &draft) {
   eraseUnused(table);
 
   ScheduleNode root = model.getSchedule();
-  std::vector<ScheduleNode> &body = root.findParent(table)->children;
-  auto place = std::ranges::find(body, table, &ScheduleNode::statement);
-  body.insert(std::next(place),
-              ScheduleNode::leaf(tracker, rename(place->counters)));
+  root.insertAfter(table, tracker, name);
   model.setSchedule(root);
   return success();
 }

@@ -30,6 +30,11 @@ std::optional<int64_t> Walk::getStride(int dim) const {
   return bytes;
 }
 
+int64_t Walk::getShortGap(int dim) const {
+  int64_t gap = std::abs(getStride(dim).value_or(0)) / elementBytes;
+  return gap <= maxShuffledStride ? gap : 0;
+}
+
 static Walk describeWalk(Model &model, AccessOp access, Dims addressDims) {
   Walk walk;
   walk.access = access;

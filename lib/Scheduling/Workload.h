@@ -50,6 +50,9 @@ struct Walk {
   }
   /// The bytes that a step along `dim` moves it, if that is a constant.
   std::optional<int64_t> getStride(int dim) const;
+  /// The elements that a step along `dim` moves it, if a vector and a shuffle
+  /// can serve so few; otherwise zero.
+  int64_t getShortGap(int dim) const;
   bool isContiguous(int dim) const {
     return std::abs(getStride(dim).value_or(0)) == elementBytes;
   }

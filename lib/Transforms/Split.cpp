@@ -156,17 +156,12 @@ static void split(Model &model) {
     if (parts.size() < 2 || model.hasFailed())
       continue;
     ScheduleNode schedule = model.getSchedule();
-    std::vector<ScheduleNode> &siblings =
-        schedule.findParent(statement)->children;
-    auto place = llvm::find_if(siblings, [&](const ScheduleNode &node) {
-      return node.statement == statement;
-    });
+    StmtOp last = statement;
     for (const BitVector &part : llvm::drop_begin(parts)) {
       StmtOp copy = model.cloneStatement(statement, model.getDomain(statement));
       keepOnly(copy, part);
-      ScheduleNode leaf = ScheduleNode::leaf(
-          copy, withDomainName(place->counters, model.getName(copy)));
-      place = siblings.insert(std::next(place), leaf);
+      schedule.insertAfter(std::exchange(last, copy), copy,
+                           model.getName(copy));
       ++added;
     }
     keepOnly(statement, parts.front());

@@ -53,6 +53,9 @@ struct ScheduleNode {
 
   /// The node whose child is the leaf of `target`, or null.
   ScheduleNode *findParent(StmtOp target);
+  /// Runs `added`, whose tuple is `name`, right after each instance of
+  /// `target`.
+  void insertAfter(StmtOp target, StmtOp added, StringRef name);
   /// Removes the leaf of `target`, and the loops that this leaves empty.
   void erase(StmtOp target);
   /// Removes all marks, which a change to the accesses may have made untrue.
