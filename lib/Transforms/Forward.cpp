@@ -14,8 +14,11 @@ using namespace mlir::scop;
 
 namespace {
 struct Forwarder {
+  StringRef replace(AccessOp read, Value value);
   /// Returns why `read` of a scalar stays, if it does.
   StringRef forward(AccessOp read);
+  /// Recomputes what `buffer` holds at each of its reads, or else at none.
+  bool bypass(BufferOp buffer);
   void run();
 
   Model &model;
@@ -23,13 +26,14 @@ struct Forwarder {
 };
 } // namespace
 
+StringRef Forwarder::replace(AccessOp read, Value value) {
+  read.getValue().replaceAllUsesWith(value);
+  read.erase();
+  ++recomputed;
+  return {};
+}
+
 StringRef Forwarder::forward(AccessOp read) {
-  auto replace = [&](Value value) {
-    read.getValue().replaceAllUsesWith(value);
-    read.erase();
-    ++recomputed;
-    return StringRef();
-  };
   Neighbours sources = findSources(model, read);
   if (sources.links.empty())
     return "nothing defines it";
@@ -38,9 +42,9 @@ StringRef Forwarder::forward(AccessOp read) {
         return isSameValue(source.other.getValue(), first);
       }))
     return replace(
-        matchPattern(first, m_Constant())
-            ? OpBuilder(read).clone(*first.getDefiningOp())->getResult(0)
-            : first);
+        read, matchPattern(first, m_Constant())
+                  ? OpBuilder(read).clone(*first.getDefiningOp())->getResult(0)
+                  : first);
 
   SmallVector<Holder> holders;
   // Invariant values are the dearest to look for, so they go last.
@@ -79,7 +83,33 @@ StringRef Forwarder::forward(AccessOp read) {
   OperandTree tree(model, read, sources.links.front());
   if (StringRef refusal = tree.plan(); !refusal.empty())
     return refusal;
-  return replace(tree.build());
+  return replace(read, tree.build());
+}
+
+bool Forwarder::bypass(BufferOp buffer) {
+  // More would repeat what the buffer is there to save.
+  constexpr size_t maxReads = 2;
+  SmallVector<AccessOp> reads = getReads(model, buffer),
+                        writes = getWrites(model, buffer);
+  auto isPlain = [&](AccessOp access) {
+    return model.isPlain(access) &&
+           access.getValue().getType() == buffer.getElementType();
+  };
+  if (reads.empty() || reads.size() > maxReads || writes.size() != 1 ||
+      !isPlain(writes.front()) || !llvm::all_of(reads, isPlain))
+    return false;
+  SmallVector<OperandTree, maxReads> trees;
+  for (AccessOp read : reads) {
+    Neighbours sources = findSources(model, read);
+    if (read.getStatement() == writes.front().getStatement() ||
+        sources.links.size() != 1 || !sources.unmatched.is_empty().is_true() ||
+        !sources.links.front().instances.is_injective().is_true() ||
+        !trees.emplace_back(model, read, sources.links.front()).plan().empty())
+      return false;
+  }
+  for (auto [read, tree] : llvm::zip(reads, trees))
+    replace(read, tree.build());
+  return true;
 }
 
 void Forwarder::run() {
@@ -96,6 +126,8 @@ void Forwarder::run() {
         StringRef refusal = refusals[scalar.getName()] = forward(read);
         changed |= refusal.empty();
       }
+    for (BufferOp buffer : model.getRegion().getBody().getOps<BufferOp>())
+      changed |= bypass(buffer);
     if (changed) {
       sweep(model);
       clearLoopMarks(model);

@@ -367,3 +367,64 @@ func.func @swap(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
   }
   return
 }
+
+// A temporary row, as Fortran makes for `minval(a + b)`.
+// CHECK-LABEL: @temporary(
+// CHECK-NOT: scop.buffer
+// CHECK: Use[i, j] -> A[i, -1 + n - j]
+// CHECK-NEXT: arith.mulf
+func.func @temporary(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
+  scop.region {
+    scop.param "n" = %n : i64
+    %A = scop.array "A" of %a strides [256, 8] : f64
+    %C = scop.array "C" of %c strides [256, 8] : f64
+    %T = scop.buffer "T" rank 1 : f64
+    scop.stmt "[n] -> { Fill[i, j] : 0 <= i, j < n }" {
+    ^bb0(%i: i64, %j: i64):
+      %x = scop.read %A "{ Fill[i, j] -> A[i, j] }" : f64
+      %y = arith.mulf %x, %x : f64
+      scop.write %y, %T "{ Fill[i, j] -> T[j] }" : f64
+    }
+    scop.stmt "[n] -> { Use[i, j] : 0 <= i, j < n }" {
+    ^bb0(%i: i64, %j: i64):
+      %x = scop.read %T "[n] -> { Use[i, j] -> T[n - 1 - j] }" : f64
+      scop.write %x, %C "{ Use[i, j] -> C[i, j] }" : f64
+    }
+    scop.yield
+  } schedule {
+    loop {
+      loop { "{ Fill[i, j] -> [i, j] }" }
+      loop { "{ Use[i, j] -> [i, j] }" }
+    }
+  }
+  return
+}
+
+// The same row, but its source is overwritten meanwhile.
+// CHECK-LABEL: @saved_row(
+// CHECK: scop.read %T
+func.func @saved_row(%n: i64, %a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) {
+  scop.region {
+    scop.param "n" = %n : i64
+    %A = scop.array "A" of %a strides [256, 8] : f64
+    %T = scop.buffer "T" rank 1 : f64
+    scop.stmt "[n] -> { Fill[i, j] : 0 <= i, j < n }" {
+    ^bb0(%i: i64, %j: i64):
+      %x = scop.read %A "{ Fill[i, j] -> A[i, j] }" : f64
+      %y = arith.mulf %x, %x : f64
+      scop.write %y, %T "{ Fill[i, j] -> T[j] }" : f64
+    }
+    scop.stmt "[n] -> { Use[i, j] : 0 <= i, j < n }" {
+    ^bb0(%i: i64, %j: i64):
+      %x = scop.read %T "[n] -> { Use[i, j] -> T[n - 1 - j] }" : f64
+      scop.write %x, %A "{ Use[i, j] -> A[i, j] }" : f64
+    }
+    scop.yield
+  } schedule {
+    loop {
+      loop { "{ Fill[i, j] -> [i, j] }" }
+      loop { "{ Use[i, j] -> [i, j] }" }
+    }
+  }
+  return
+}

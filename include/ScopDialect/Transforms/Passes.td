@@ -27,7 +27,7 @@ def ScopForward : Scop_Transform<"scop-forward"> {
   let description = [{
     Replaces the read of a scalar with a read of an element known to hold the
     value, or with a copy of the ops that computed it. This undoes hoisting and
-    load elimination.
+    load elimination. A temporary buffer goes the same way.
   }];
 }
 
