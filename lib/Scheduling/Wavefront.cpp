@@ -20,6 +20,9 @@ static constexpr double frontCycles = 20;
 static constexpr unsigned vectors = 4;
 /// The part of a table that is transposed at once.
 static constexpr int64_t tileBytes = 32 << 10;
+/// Threads meet after each diagonal, so they take so many strips and tiles at
+/// once.
+static constexpr int64_t sharedStrips = 4, sharedTiles = 2;
 
 namespace {
 class Wavefront {
@@ -293,10 +296,10 @@ Sequence Wavefront::vectorizeRows(bool useThreads) {
       useThreads && hasTables && problem.items[lead].getTrips(row) > rows;
   for (Item &item : items) {
     if (sharesTiles)
-      item.placeWaves(*item.find(row), rows, origin, *item.find(front), fronts);
-    else
-      item.place(row, rows, origin);
-    if (hasTables && !sharesTiles)
+      item.placeWaves(*item.find(row), rows * sharedStrips, origin,
+                      *item.find(front), fronts * sharedTiles);
+    item.place(row, rows, origin);
+    if (hasTables)
       item.place(front, fronts);
     item.place(front);
     item.place(row);
@@ -309,7 +312,9 @@ Sequence Wavefront::vectorizeRows(bool useThreads) {
     leaf.isTransposed = hasTables;
   plans = wrapInLoop(wrapInLoop(std::move(plans), {lanes, vectors}));
   if (hasTables)
-    plans = wrapInLoop(std::move(plans), {.parallel = sharesTiles});
+    plans = wrapInLoop(std::move(plans));
+  if (sharesTiles)
+    plans = wrapInLoop(wrapInLoop(std::move(plans)), {.parallel = true});
   Sequence sequence = problem.price(wrapInLoop(std::move(plans)));
   // The first and the last fronts of a strip are partial.
   sequence.minExtent = hasTables ? lag * rows * 3 / 2 : lag * rows * 8;
