@@ -87,14 +87,18 @@ SmallVector<Value> CopyEmitter::emitArmInLane(Block &arm, Value lane,
 }
 
 /// Whether running `arm` for no lane costs more than a branch. It may well be
-/// rare, as within the cut-off of a force.
-static bool isWorthSkipping(Block &arm) {
+/// rare, as within the cut-off of a force. A branch that all lanes take alike
+/// also spares them their masks.
+static bool isWorthSkipping(Block &arm, bool isUniform, const Target &target) {
   constexpr size_t maxOps = 24;
   size_t count = 0;
   bool isSlow = false, writesScalar = false;
   arm.walk([&](Operation *op) {
     ++count;
-    isSlow |= !isCheap(op);
+    auto access = dyn_cast<AccessOp>(op);
+    isSlow |= !isCheap(op) ||
+              (isUniform && access && !isa<ScalarOp>(access.getStorage()) &&
+               !target.canMask(getByteSize(op, access.getValue().getType())));
     auto write = dyn_cast<WriteOp>(op);
     writesScalar |= write && write.getHandle().getDefiningOp<ScalarOp>();
   });
@@ -196,7 +200,7 @@ void CopyEmitter::emitPredicated(scf::IfOp branch, const Mask &mask) {
   };
   auto isSkipped = [&](Block *arm) {
     return arm && !lowering.slowLanes && fitsInLanes(*arm) &&
-           isWorthSkipping(*arm);
+           isWorthSkipping(*arm, !isVector(condition), emitter.target);
   };
   // The arms have no lane in common, so the costly one can come last.
   bool last = isSkipped(branch.thenBlock());
@@ -212,7 +216,8 @@ void CopyEmitter::emitPredicated(scf::IfOp branch, const Mask &mask) {
     return values.map(branch.getResults(), emitLast());
   for (Value &result : results)
     result = emitter.broadcast(result);
-  values.map(
-      branch.getResults(),
-      emitter.when(isRarelyAny(emitter, getMask(last)), results, emitLast));
+  Mask takers = getMask(last);
+  Value isTaken =
+      isVector(condition) ? isRarelyAny(emitter, takers) : takers.any(emitter);
+  values.map(branch.getResults(), emitter.when(isTaken, results, emitLast));
 }

@@ -28,6 +28,8 @@ private:
   SmallVector<Value> emitArm(Block &arm, const Mask &mask);
   SmallVector<Value> emitArmInLane(Block &arm, Value lane, ValueRange results);
   void emitAccess(AccessOp access, const Mask &outer);
+  bool visitsRowBriefly(const Address &address, ArrayRef<Index> subscripts,
+                        int64_t size);
   Value emitLoad(AccessOp read, const Address &address, const Mask &mask);
   void emitScalarAccess(AccessOp access, Value condition);
   void emitControlFlow(Operation *op);

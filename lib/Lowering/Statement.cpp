@@ -58,6 +58,23 @@ static bool fillsTile(StmtOp statement) {
   });
 }
 
+/// Whether the innermost loop takes a narrow tile down the rows. Too few loads
+/// are then under way at once to hide their misses.
+bool CopyEmitter::visitsRowBriefly(const Address &address,
+                                   ArrayRef<Index> subscripts, int64_t size) {
+  constexpr size_t maxVectors = 2;
+  const Index &gap = address.laneBytes,
+              &counter = copy.bindings.counters.back();
+  if (lowering.copies > maxVectors || subscripts.empty() ||
+      counter.terms.empty() || !gap.isConstant() || gap.constant <= 0 ||
+      gap.constant > maxShuffledStride * size)
+    return false;
+  return llvm::any_of(subscripts.drop_back(), [&](const Index &row) {
+    return llvm::is_contained(llvm::make_first_range(row.terms),
+                              counter.terms.front().first);
+  });
+}
+
 void CopyEmitter::emitAccess(AccessOp access, const Mask &outer) {
   const Subscripts &subscripts = lowering.program.subscripts.at(access);
   Value condition;
@@ -110,8 +127,9 @@ void CopyEmitter::emitAccess(AccessOp access, const Mask &outer) {
                        start, emitter.materialize(address.laneBytes), type)));
   }
   int64_t lanes = emitter.lanes, size = getByteSize(access, type);
-  if (lanes > 1 && !mask.active && address.laneBytes == Index(size) &&
-      layout.strides.size() > 1 && fillsTile(call.statement))
+  if (lanes > 1 && !mask.active && layout.strides.size() > 1 &&
+      ((address.laneBytes == Index(size) && fillsTile(call.statement)) ||
+       (isa<ArrayOp>(storage) && visitsRowBriefly(address, indices, size))))
     prefetchAlongRow(emitter, address);
   int64_t offset = llvm::mod(subscripts.offsetFromWrite, lanes);
   if (offset == 0 || mask.active || address.laneBytes != Index(size) ||
@@ -270,6 +288,7 @@ void scop::emitCall(Lowering &lowering, const Node &call,
                     MutableArrayRef<Copy> copies) {
   Emitter &emitter = lowering.emitter;
   ++lowering.calls;
+  lowering.copies = copies.size();
   // Row by row, so that what a row broadcasts needs a register only meanwhile.
   auto ordered = llvm::to_vector(llvm::make_pointer_range(copies));
   llvm::sort(ordered, [](Copy *a, Copy *b) {

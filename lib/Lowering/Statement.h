@@ -26,6 +26,8 @@ struct Lowering {
   Value slowLanes;
   /// Counts the statements emitted, after each of which loads are stale.
   int64_t calls = 0;
+  /// Of the statement being emitted.
+  size_t copies = 1;
 };
 
 /// One of the iterations, or vectors of them, that jammed loops interleave.

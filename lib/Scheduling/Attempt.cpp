@@ -153,7 +153,7 @@ Attempt &scop::tryForms(Attempt &plain, std::list<Twin> &twins, Code original,
                    twin.attempt
                        .emplace(Setting{twin.model, plain.setting.target,
                                         plain.setting.useThreads, form.guess,
-                                        form.isSettled})
+                                        form.isSettled, base->setting.windows})
                        .isValid();
     if (applies)
       twin.attempt->plan();

@@ -2,7 +2,6 @@
 // of the other. The figures need only rank plans.
 
 #include "Misses.h"
-#include "Pieces.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -14,7 +13,7 @@ using Kind = Task::Kind;
 static constexpr double lookAhead = 160;
 static constexpr double loopEntryCycles = 4, forkCycles = 8000;
 static constexpr double branchSlots = 2, jammedBranchSlots = 14;
-static constexpr double indirectRowSlots = 12;
+static constexpr double indirectRowSlots = 12, pieceSlots = 3;
 
 namespace {
 /// The instances of a statement that one trip of its innermost loop runs.
@@ -122,9 +121,10 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
           (work.walks[task.walk].repeats & task.dims & dimBit(dim)))
         count /= copies;
     // Without masks, a conditional access is made lane by lane on each trip.
-    bool isLaneWise = isVector && task.walk >= 0 &&
-                      !AccessOp(work.walks[task.walk].access).isCertain() &&
-                      !target.canMask(work.walks[task.walk].elementBytes);
+    bool isLaneWise =
+        isVector && task.walk >= 0 &&
+        (work.walks[task.walk].guardDims & dimBit(tile.vectorDim)) &&
+        !target.canMask(work.walks[task.walk].elementBytes);
     if (isLaneWise)
       count = tile.getCopies(~Dims(0));
     else if (!(task.dims & dimBit(innerDim)) ||
@@ -163,6 +163,10 @@ Demand Estimator::getDemand(const Plan &leaf, const Tile &tile, int innerDim,
         transfers += count * tile.lanes;
         demand.slots += count * tile.lanes * slots;
       };
+      // A tile tests all the formulas, in 64 bits.
+      if (tileDims && code == Code::New && walk.pieces > 1)
+        demand.slots +=
+            count * getWidth(task.dims, 64) * walk.pieces * pieceSlots;
       if (!isVector) {
         transfers += count;
       } else if (isLaneWise) {
@@ -340,9 +344,8 @@ static bool suitsLLVM(const Plan *leaf) {
 
 /// Whether some of `leaves` run only at a border, so that their loop has tests.
 static bool mixesBorders(ArrayRef<const Plan *> leaves) {
-  return !llvm::all_equal(llvm::map_range(leaves, [](const Plan *leaf) {
-    return leaf->item->work->statement->hasAttr(borderAttrName);
-  }));
+  return !llvm::all_equal(llvm::map_range(
+      leaves, [](const Plan *leaf) { return leaf->item->isBorder(); }));
 }
 
 /// Whether `leaves` read one row of an array and write another. LLVM then needs

@@ -1,6 +1,5 @@
 // How far loops run: known from their domains, or else guessed.
 
-#include "Pieces.h"
 #include "Problem.h"
 
 #include <bit>
@@ -69,31 +68,62 @@ static Dims getWindowDims(const Workload &work) {
   return windows;
 }
 
-/// Whether nothing but the outer loops bounds `dim`, as in a triangle.
-static bool growsFreely(const Item &item, unsigned dim) {
+/// The parameters that bound `dim`; none if only outer loops do, as in a
+/// triangle.
+static std::string getSizes(const Item &item, unsigned dim) {
   isl::set inner = item.domain.project_out(isl::dim::set, dim + 1,
                                            getRank(item.domain) - dim - 1);
   isl::set outer = inner.eliminate(isl::dim::set, dim, 1);
-  return getParamNames(inner.gist(outer)).empty();
+  SmallVector<std::string> names = getParamNames(inner.gist(outer));
+  llvm::sort(names);
+  return llvm::join(names, " ");
+}
+
+/// At a clamped border, only the other pieces of a statement show its windows.
+static Dims getWindowDims(const Problem &problem, const Item &item) {
+  Dims windows = 0;
+  for (const Item &other : problem.items)
+    if (other.extents.size() == item.extents.size() &&
+        llvm::equal(item.loops, other.loops, [](const Loop &a, const Loop &b) {
+          return a.id == b.id && a.dim == b.dim;
+        }))
+      windows |= getWindowDims(*other.work);
+  return windows;
+}
+
+/// Windows are short. Forms of the region may hide them, so their sizes are
+/// remembered, unless those bound other loops too.
+static void guessWindows(Problem &problem) {
+  llvm::StringMap<double> &known = problem.setting->windows;
+  auto windows = llvm::map_to_vector(problem.items, [&](const Item &item) {
+    return getWindowDims(problem, item);
+  });
+  if (known.empty() && llvm::all_of(windows, std::logical_not()))
+    return;
+  llvm::StringMap<double> found;
+  SmallVector<std::string> others;
+  for (auto [item, dims] : llvm::zip(problem.items, windows))
+    for (auto [dim, extent] : llvm::enumerate(item.extents)) {
+      std::string sizes = extent == 0 ? getSizes(item, dim) : "";
+      if (sizes.empty())
+        continue;
+      if (known.contains(sizes))
+        extent = known[sizes];
+      else if (dims & dimBit(dim))
+        found[sizes] = extent =
+            llvm::popcount(dims) > 1 ? shortWindow : longWindow;
+      else
+        others.push_back(sizes);
+    }
+  for (const auto &[sizes, extent] : found)
+    if (!llvm::is_contained(others, sizes))
+      known[sizes] = extent;
 }
 
 void scop::guessExtents(Problem &problem) {
   for (Item &item : problem.items)
     item.extents = getKnownExtents(item);
-  for (Item &item : problem.items) {
-    // At a clamped border, only the other pieces of a statement show them.
-    Dims windows = getWindowDims(*item.work);
-    for (const Item &other : problem.items)
-      if (other.extents.size() == item.extents.size() &&
-          llvm::equal(item.loops, other.loops,
-                      [](const Loop &a, const Loop &b) {
-                        return a.id == b.id && a.dim == b.dim;
-                      }))
-        windows |= getWindowDims(*other.work);
-    for (auto [dim, extent] : llvm::enumerate(item.extents))
-      if (extent == 0 && (windows & dimBit(dim)) && !growsFreely(item, dim))
-        extent = llvm::popcount(windows) > 1 ? 7 : 48;
-  }
+  guessWindows(problem);
   unsigned depth = 0;
   for (const Item &item : problem.items)
     depth = std::max<unsigned>(depth, llvm::count(item.extents, 0));
@@ -119,8 +149,7 @@ void scop::guessExtents(Problem &problem) {
   // region it lies between several statements as heavy as the heaviest.
   double borderShare = problem.setting->isSettled ? 1.0 / 8 : 1.0 / 64;
   for (Item &item : problem.items)
-    if (item.work->statement->hasAttr(borderAttrName) &&
-        !item.extents.empty() &&
+    if (item.isBorder() && !item.extents.empty() &&
         item.getCount() > problem.getHeaviest().getCount() * borderShare) {
       double &longest = *llvm::max_element(item.extents);
       longest = std::ceil(longest * borderShare);

@@ -60,20 +60,9 @@ LogicalResult scop::separateInterior(Draft &draft) {
         return failure();
 
   // The two groups share no iteration, so either may come first in the body.
-  SmallVector<StmtOp> inside;
-  for (const ScheduleNode &leaf : body) {
-    StmtOp statement = leaf.statement;
-    isl::set
-        domain = model.getDomain(statement),
-        own = model.getCounters(statement).intersect_range(interior).domain();
-    if (own.is_empty().is_true())
-      statement->setAttr(borderAttrName, UnitAttr::get(statement.getContext()));
-    else if (isl::set rest = domain.subtract(own).coalesce();
-             rest.is_empty().is_true())
-      inside.push_back(statement);
-    else
-      inside.push_back(divide(model, statement, {own, rest}).front());
-  }
+  SmallVector<StmtOp> inside = setApart(
+      model, llvm::map_to_vector(body, std::mem_fn(&ScheduleNode::statement)),
+      interior);
   if (inside.empty() || model.hasFailed())
     return failure();
   root = model.getSchedule();
@@ -82,6 +71,5 @@ LogicalResult scop::separateInterior(Draft &draft) {
         return llvm::is_contained(inside, leaf.statement);
       });
   model.setSchedule(root);
-  giveOwnScalars(model, inside, depth);
   return success();
 }

@@ -38,62 +38,93 @@ bool scop::isThin(const isl::set &points) {
               .is_true();
 }
 
-/// Where no subscript is clamped, mirrored or wrapped: those formulas rise with
-/// the most counters, and have the fewest sizes in them.
-static isl::set findInterior(Model &model, StmtOp statement) {
-  auto score = [](const std::pair<isl::set, isl::multi_aff> &piece) {
-    int sum = 0;
-    for (unsigned row : llvm::seq(countOf(piece.second.size()))) {
-      isl::aff subscript = piece.second.at(row);
-      for (int64_t factor :
-           getFactors(subscript).value_or(SmallVector<int64_t>()))
-        sum += factor > 0 ? 4 : factor < 0;
-      sum -= isl_aff_involves_dims(
-                 subscript.get(), isl_dim_param, 0,
-                 isl_aff_dim(subscript.get(), isl_dim_param)) == isl_bool_true;
-    }
-    return std::pair(!isThin(piece.first), sum);
-  };
-  isl::set interior = model.getDomain(statement);
-  for (AccessOp access : statement.getAccesses())
-    if (Pieces pieces = getPieces(model, access, interior); !pieces.empty())
-      interior = llvm::max_element(pieces, [&](auto &a, auto &b) {
-                   return score(a) < score(b);
-                 })->first;
-  return interior;
+/// The instances whose iteration of the outer `depth` loops has all its
+/// instances in `interior`.
+static isl::set keepWholeIterations(Model &model, StmtOp statement,
+                                    const isl::set &interior, unsigned depth) {
+  isl::set domain = model.getDomain(statement);
+  isl::map toIteration = model.getCounters(statement, depth);
+  return domain
+      .subtract(domain.subtract(interior)
+                    .apply(toIteration)
+                    .coalesce()
+                    .apply(toIteration.reverse()))
+      .coalesce();
 }
 
-/// The instances whose output has all its instances in `interior`.
-static isl::set keepWholeOutputs(Model &model, StmtOp statement,
-                                 const isl::set &interior) {
-  isl::set domain = model.getDomain(statement);
-  isl::map counters = model.getCounters(statement);
-  unsigned depth = 0;
+/// The loops in each iteration of which `statement` works on one output.
+static unsigned getOutputDepth(Model &model, StmtOp statement) {
+  unsigned depth = 0, loops = model.getCommonDepth(statement, statement);
   for (AccessOp write : statement.getAccesses()) {
     if (!write.isWrite())
       continue;
     if (isa<ScalarOp>(write.getStorage()))
       depth = std::max(depth, getPrivateDepth(model, write.getStorage()));
-    while (depth < getRangeRank(counters) &&
+    while (depth < loops &&
            !model.getRelation(write)
-                .apply_domain(sliceRange(counters, 0, depth))
+                .apply_domain(model.getCounters(statement, depth))
                 .is_single_valued()
                 .is_true())
       ++depth;
   }
-  isl::map toOutput = sliceRange(counters, 0, depth);
-  return domain
-      .subtract(domain.subtract(interior).apply(toOutput).coalesce().apply(
-          toOutput.reverse()))
-      .coalesce();
+  return depth;
 }
 
-/// Parts of the domain, the interior first.
-static SmallVector<isl::set> findParts(Model &model, StmtOp statement) {
-  isl::set domain = model.getDomain(statement),
-           interior = findInterior(model, statement);
-  if (domain.is_subset(interior).is_true())
-    return {};
+/// Where no subscript is clamped, mirrored or wrapped: those formulas rise with
+/// the most counters, serve whole outputs, and have the fewest sizes in them.
+static isl::set findInterior(Model &model, StmtOp statement) {
+  using Piece = Pieces::value_type;
+  auto score = [](const Piece &piece) {
+    int rises = 0, sizes = 0;
+    for (unsigned row : llvm::seq(countOf(piece.second.size()))) {
+      isl::aff subscript = piece.second.at(row);
+      for (int64_t factor :
+           getFactors(subscript).value_or(SmallVector<int64_t>()))
+        rises += factor > 0 ? 4 : factor < 0;
+      sizes +=
+          isl_aff_involves_dims(subscript.get(), isl_dim_param, 0,
+                                isl_aff_dim(subscript.get(), isl_dim_param)) ==
+          isl_bool_true;
+    }
+    return std::tuple(!isThin(piece.first), rises, -sizes);
+  };
+  isl::set interior = model.getDomain(statement);
+  for (AccessOp access : statement.getAccesses()) {
+    Pieces pieces = getPieces(model, access, interior);
+    if (pieces.empty())
+      continue;
+    std::ranges::stable_sort(pieces, std::greater(), score);
+    unsigned depth = getOutputDepth(model, statement);
+    auto *whole = llvm::find_if(pieces, [&](const Piece &piece) {
+      return std::get<1>(score(piece)) == std::get<1>(score(pieces.front())) &&
+             keepWholeIterations(model, statement, piece.first, depth)
+                 .is_empty()
+                 .is_false();
+    });
+    interior = (whole == pieces.end() ? pieces.front() : *whole).first;
+  }
+  return interior;
+}
+
+/// The loops to which a scalar is private that the innermost loop around
+/// `statement` sums into; zero if there is none.
+static unsigned getSumDepth(Model &model, StmtOp statement) {
+  unsigned depth = 0, loops = model.getCommonDepth(statement, statement);
+  for (ScalarOp scalar : model.getRegion().getBody().getOps<ScalarOp>())
+    if (llvm::any_of(getAccesses(model, scalar), [&](AccessOp write) {
+          return write.isWrite() &&
+                 model.getCommonDepth(write.getStatement(), statement) == loops;
+        }))
+      if (unsigned own = getPrivateDepth(model, scalar); own < loops)
+        depth = std::max(depth, own);
+  return depth;
+}
+
+/// The parts of the domain outside `interior`, each with one formula for each
+/// access; or at least `maxPieces` of them.
+static SmallVector<isl::set> findBorders(Model &model, StmtOp statement,
+                                         const isl::set &interior) {
+  isl::set domain = model.getDomain(statement);
   SmallVector<isl::set> parts = {domain.subtract(interior).coalesce()};
   for (AccessOp access : statement.getAccesses()) {
     if (parts.size() >= maxPieces)
@@ -105,13 +136,6 @@ static SmallVector<isl::set> findParts(Model &model, StmtOp statement) {
       llvm::append_range(parts, llvm::make_first_range(pieces));
     }
   }
-  if (parts.size() >= maxPieces) {
-    interior = keepWholeOutputs(model, statement, interior);
-    parts = getConvexParts(domain.subtract(interior));
-  }
-  if (interior.is_empty().is_true() || parts.size() > 2 * maxPieces)
-    return {};
-  parts.insert(parts.begin(), interior);
   return parts;
 }
 
@@ -170,13 +194,70 @@ void scop::giveOwnScalars(Model &model, ArrayRef<StmtOp> statements,
   }
 }
 
+SmallVector<StmtOp> scop::setApart(Model &model, ArrayRef<StmtOp> statements,
+                                   const isl::set &iterations) {
+  SmallVector<StmtOp> inside;
+  unsigned depth = getRank(iterations);
+  for (StmtOp statement : statements) {
+    isl::set own = model.getCounters(statement, depth)
+                       .intersect_range(iterations)
+                       .domain();
+    if (own.is_empty().is_true())
+      statement->setAttr(borderAttrName, UnitAttr::get(statement.getContext()));
+    else if (isl::set rest =
+                 model.getDomain(statement).subtract(own).coalesce();
+             rest.is_empty().is_true())
+      inside.push_back(statement);
+    else
+      inside.push_back(divide(model, statement, {own, rest}).front());
+  }
+  giveOwnScalars(model, inside, depth);
+  return inside;
+}
+
+/// Returns whether it has divided `statement`. Those that it divides with it
+/// leave `pending`.
+static bool separate(Model &model, StmtOp statement,
+                     SmallVectorImpl<StmtOp> &pending) {
+  isl::set domain = model.getDomain(statement),
+           interior = findInterior(model, statement);
+  if (domain.is_subset(interior).is_true())
+    return false;
+  SmallVector<isl::set> parts = findBorders(model, statement, interior);
+  if (parts.size() >= maxPieces) {
+    unsigned sumDepth = getSumDepth(model, statement);
+    interior = keepWholeIterations(model, statement, interior,
+                                   sumDepth ? sumDepth
+                                            : getOutputDepth(model, statement));
+    // A sum's scalar would tie the interior to the border, so all that happens
+    // in its iterations is divided alike.
+    if (sumDepth && interior.is_empty().is_false()) {
+      auto isAlongside = [&](StmtOp other) {
+        return model.getCommonDepth(other, statement) >= sumDepth;
+      };
+      llvm::erase_if(pending, isAlongside);
+      setApart(
+          model,
+          llvm::filter_to_vector(model.getRegion().getStatements(),
+                                 isAlongside),
+          interior.apply(model.getCounters(statement, sumDepth)).coalesce());
+      return true;
+    }
+    parts = getConvexParts(domain.subtract(interior));
+  }
+  if (!interior.is_empty().is_false() || parts.empty() ||
+      parts.size() > 2 * maxPieces)
+    return false;
+  parts.insert(parts.begin(), interior);
+  divide(model, statement, parts);
+  return true;
+}
+
 bool scop::separatePieces(Model &model) {
   bool changed = false;
-  for (StmtOp statement : model.getRegion().getStatements())
-    if (SmallVector<isl::set> parts = findParts(model, statement);
-        parts.size() > 1) {
-      divide(model, statement, parts);
-      changed = true;
-    }
+  SmallVector<StmtOp> pending = model.getRegion().getStatements();
+  std::ranges::reverse(pending);
+  while (!pending.empty())
+    changed |= separate(model, pending.pop_back_val(), pending);
   return changed;
 }

@@ -29,6 +29,12 @@ void eraseUnused(StmtOp statement);
 /// apart from the other users.
 void giveOwnScalars(Model &model, ArrayRef<StmtOp> statements, unsigned depth);
 
+/// Divides `statements`, which are all in some outer loops, into the given
+/// `iterations` of those and a border. Returns the former, which get their own
+/// scalars.
+SmallVector<StmtOp> setApart(Model &model, ArrayRef<StmtOp> statements,
+                             const isl::set &iterations);
+
 /// Divides each statement with piecewise subscripts, such as those clamped at a
 /// border, so that its interior has plain strides. Returns whether there was
 /// one.

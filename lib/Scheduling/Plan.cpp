@@ -1,5 +1,6 @@
 #include "Plan.h"
 
+#include "Pieces.h"
 #include "ScopDialect/Scheduling/Locality.h"
 #include "ScopDialect/Support/Relations.h"
 #include "llvm/ADT/SetVector.h"
@@ -66,6 +67,8 @@ double Item::getTrips(unsigned id) const {
 }
 
 double Item::getCount() const { return llvm::product_of(extents); }
+
+bool Item::isBorder() const { return work->statement->hasAttr(borderAttrName); }
 
 void Item::place(unsigned id, int64_t strip, int64_t origin) {
   placeStrips(*find(id), strip, origin);

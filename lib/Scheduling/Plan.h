@@ -62,6 +62,7 @@ struct Item {
   const Loop *find(unsigned id) const;
   double getTrips(unsigned id) const;
   double getCount() const;
+  bool isBorder() const;
   /// Places a loop, or only its strips if `strip` is above one.
   void place(unsigned id, int64_t strip = 1, int64_t origin = 0);
   /// Places the strips of any loop, which need not be one of `loops`.

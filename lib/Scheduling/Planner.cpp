@@ -116,14 +116,22 @@ Sequence Search::planCycle(const Problem &problem) {
   return best;
 }
 
-/// Whether `group` is a border without inner loops, too little work for tiles.
+/// Whether `group` is a border that tiles would not suit: one without inner
+/// loops has too little work, and a frame is mostly a hole.
 static bool isPlainBorder(const Problem &problem, ArrayRef<unsigned> group) {
   return !problem.setting->isSettled &&
          llvm::all_of(group, [&](unsigned index) {
            const Item &item = problem.items[index];
-           return item.work->statement->hasAttr(borderAttrName) &&
-                  item.loops.size() <= 2;
+           return item.isBorder() && (item.loops.size() <= 2 ||
+                                      countOf(item.domain.n_basic_set()) > 1);
          });
+}
+
+/// Whether `group` has both borders and other items. A tile over them would run
+/// the borders, masked, everywhere.
+static bool mixesBorders(const Problem &problem, ArrayRef<unsigned> group) {
+  return !llvm::all_equal(llvm::map_range(
+      group, [&](unsigned index) { return problem.items[index].isBorder(); }));
 }
 
 /// Plans each group, and fuses it with the one before where that is faster.
@@ -143,7 +151,8 @@ Sequence Search::planGroups(const Problem &problem,
         open = planAsWritten(both);
         continue;
       }
-      if (!isBorder && both.sharesIterations()) {
+      if (!isBorder && !mixesBorders(problem, members) &&
+          both.sharesIterations()) {
         Sequence fused = planFlat(both);
         if (fused.cycles < open.cycles + own.cycles) {
           open = std::move(fused);

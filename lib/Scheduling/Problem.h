@@ -28,6 +28,8 @@ struct Setting {
   /// Whether the region is one loop that stays as it is, as do the order of the
   /// nests in it and those of borders. Few dependences then matter.
   bool isSettled = false;
+  /// The trips guessed for windows, by the parameters that bound them.
+  llvm::StringMap<double> windows = llvm::StringMap<double>();
   std::deque<Workload> workloads = {};
   /// For each scalar that is written.
   SmallVector<Privacy, 0> privacies = {};
@@ -98,6 +100,9 @@ struct Problem {
   /// Caches `getMotion`.
   mutable std::map<unsigned, Motion> motions = {};
 };
+
+/// The trips guessed for a window in several dimensions, and in one.
+inline constexpr double shortWindow = 7, longWindow = 48;
 
 /// Gives each item its extents.
 void guessExtents(Problem &problem);

@@ -15,6 +15,8 @@ static constexpr double edgeCost = 4;
 /// Likewise for a whole tile's masked trips, as a multiple of its width. They
 /// cost twice that without registers for masks.
 static constexpr double raggedCost = 64;
+/// A window is ragged only at the ends of its array.
+static constexpr double raggedWindowCost = 8;
 /// What the partial fronts of a strip cost, in whole ones.
 static constexpr double frontsCost = 400;
 
@@ -195,16 +197,26 @@ void scop::addThresholds(Model &model, const isl::set &domain,
     // Such a loop takes as many masked trips as the tile is wide, and so may a
     // guard between the parts of a domain. Blocks and fronts have already asked
     // for what theirs need.
-    for (auto [step, mark] : llvm::zip(leaf.item->steps, marks))
-      if (mark.lanes > 1 && best.minExtent == 0 &&
-          (isRagged(leaf.item->domain, step.loop.dim, inTile) ||
-           (!target.canMask(heaviest.work->statement, mark.lanes) &&
-            countOf(leaf.item->domain.n_basic_set()) > 1)))
+    Dims longLoops = inTile;
+    for (auto [dim, extent] : llvm::enumerate(heaviest.extents))
+      if (extent <= longWindow)
+        longLoops &= ~dimBit(dim);
+    const isl::set &own = leaf.item->domain;
+    for (auto [step, mark] : llvm::zip(leaf.item->steps, marks)) {
+      if (mark.lanes == 1 || best.minExtent != 0)
+        continue;
+      bool isGuarded = !target.canMask(heaviest.work->statement, mark.lanes) &&
+                       countOf(own.n_basic_set()) > 1;
+      double cost = isGuarded || isRagged(own, step.loop.dim, longLoops)
+                        ? raggedCost
+                    : isRagged(own, step.loop.dim, inTile) ? raggedWindowCost
+                                                           : 0;
+      if (cost != 0)
         need(dimBit(step.loop.dim),
              mark.lanes * mark.copies *
-                 std::max(raggedCost * (target.hasMaskRegisters ? 1 : 2) /
-                              speedUp,
+                 std::max(cost * (target.hasMaskRegisters ? 1 : 2) / speedUp,
                           1.0));
+    }
     double reuse = std::clamp(packingCost / speedUp, minTileTrips, maxReuse);
     for (const Pack &pack : leaf.packs) {
       Dims users = 0;

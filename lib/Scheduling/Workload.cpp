@@ -86,8 +86,10 @@ static Walk describeWalk(Model &model, AccessOp access, Dims addressDims) {
     }
     return isl::stat::ok();
   });
-  if (!isLinear)
+  if (!isLinear) {
+    walk.pieces = walk.factors.size() / storage.getRank();
     walk.factors.clear();
+  }
   return walk;
 }
 
@@ -240,6 +242,19 @@ Workload::Workload(Model &model, StmtOp statement) : statement(statement) {
   isVectorizable = scop::isVectorizable(statement);
   suitsLLVM = isVectorizable && !statement.hasEffects();
   DenseMap<Operation *, unsigned> indexOf;
+  auto getGuardDims = [&](AccessOp access) {
+    Dims dims = 0;
+    for (Operation *op = access->getParentOp(); op != statement;
+         op = op->getParentOp()) {
+      auto branch = dyn_cast<scf::IfOp>(op);
+      if (!branch)
+        return ~Dims(0);
+      if (auto found = indexOf.find(branch.getCondition().getDefiningOp());
+          found != indexOf.end())
+        dims |= tasks[found->second].dims;
+    }
+    return access.getAddress() ? ~Dims(0) : dims;
+  };
   statement.getBody()->walk([&](Operation *op) {
     // An arm that lanes cannot share is taken to be a slow path.
     bool isRare = op->getBlock() != statement.getBody() && isVectorizable &&
@@ -278,6 +293,7 @@ Workload::Workload(Model &model, StmtOp statement) : statement(statement) {
         task.walk = walks.size();
         walks.push_back(describeWalk(model, access, task.dims));
         task.dims = walks.back().dims;
+        walks.back().guardDims = getGuardDims(access);
       }
     } else {
       task.bits = op->getNumResults() && !isRare

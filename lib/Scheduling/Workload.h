@@ -30,6 +30,10 @@ struct Walk {
   Dims contiguousDims = 0;
   /// The dimensions along which the next instance reads this element too.
   Dims repeats = 0;
+  /// Those along which instances may differ in whether they make the access.
+  Dims guardDims = 0;
+  /// The formulas among which its subscripts choose.
+  unsigned pieces = 1;
   /// Whether its statement only reads the storage.
   bool isReadOnly = false;
   /// Whether it does, or all that it reads of its own writes can stay in

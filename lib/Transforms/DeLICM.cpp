@@ -111,7 +111,9 @@ private:
   bool mapOntoShadow(ScalarOp scalar, ArrayRef<AccessOp> stores);
   /// { Write[i] -> A[a] }
   isl::map findNextElement(AccessOp write, ArrayRef<AccessOp> stores);
-  void coalesceCopies();
+  /// Makes one scalar of two that hold the same value, or only of those that
+  /// are `mutual` copies.
+  void coalesceCopies(bool mutual);
   std::optional<Conflict> coalesce(ScalarOp scalar, ScalarOp target);
 
   Model &model;
@@ -300,7 +302,15 @@ std::optional<Conflict> Mapper::coalesce(ScalarOp scalar, ScalarOp target) {
   return mapScalar(model, scalar, target, elements);
 }
 
-void Mapper::coalesceCopies() {
+static bool isCopiedTo(ScalarOp from, ScalarOp to) {
+  return llvm::any_of(to->getUsers(), [&](Operation *user) {
+    auto write = dyn_cast<WriteOp>(user);
+    auto read = write ? write.getValue().getDefiningOp<ReadOp>() : nullptr;
+    return read && read.getHandle() == from.getHandle();
+  });
+}
+
+void Mapper::coalesceCopies(bool mutual) {
   for (StmtOp statement : model.getRegion().getStatements()) {
     SmallVector<AccessOp> accesses = statement.getAccesses();
     // Two accesses of one value: a copy, or a value written to two scalars.
@@ -310,7 +320,8 @@ void Mapper::coalesceCopies() {
         auto to = dyn_cast<ScalarOp>(*second.getStorage());
         if (!from || !to || from == to || model.hasFailed() ||
             first.getValue() != second.getValue() ||
-            isInvariant(first.getValue()))
+            isInvariant(first.getValue()) ||
+            (mutual && !(isCopiedTo(from, to) && isCopiedTo(to, from))))
           continue;
         if (from.escapes())
           std::swap(from, to);
@@ -326,8 +337,10 @@ void Mapper::coalesceCopies() {
 void Mapper::run() {
   auto scalars = [&] { return model.getRegion().getBody().getOps<ScalarOp>(); };
   if (!scalars().empty()) {
+    // Those are one sum, which a branch skips in some iterations.
+    coalesceCopies(/*mutual=*/true);
     mapOntoStores();
-    coalesceCopies();
+    coalesceCopies(/*mutual=*/false);
   }
   for (ScalarOp scalar : scalars())
     reportRefusal(model, "scop-delicm", "NotMapped", scalar, [&] {
