@@ -28,6 +28,43 @@ static bool movesOneElement(AccessOp access) {
              getByteSize(access, access.getStorage().getElementType());
 }
 
+/// Whether two values are one formula of invariants and of their statements'
+/// dimensions. They are then equal where each pair in `dims` is.
+static bool isSameFormula(Value first, Value second,
+                          SmallVectorImpl<std::pair<int, int>> &dims,
+                          unsigned depth = 0) {
+  constexpr unsigned maxDepth = 4;
+  if (isInvariant(first) || isInvariant(second))
+    return isSameValue(first, second);
+  auto getDim = [](Value value) {
+    auto argument = dyn_cast<BlockArgument>(value);
+    return argument && isa<StmtOp>(argument.getOwner()->getParentOp())
+               ? int(argument.getArgNumber())
+               : -1;
+  };
+  if (getDim(first) >= 0 && getDim(second) >= 0) {
+    dims.emplace_back(getDim(first), getDim(second));
+    return true;
+  }
+  Operation *a = first.getDefiningOp(), *b = second.getDefiningOp();
+  return a && b && depth < maxDepth && a->getNumRegions() == 0 &&
+         a->getNumResults() == 1 && !isa<AccessOp>(a) &&
+         isMemoryEffectFree(a) &&
+         OperationEquivalence::isEquivalentTo(
+             a, b, OperationEquivalence::ignoreValueEquivalence, nullptr,
+             OperationEquivalence::IgnoreLocations) &&
+         llvm::equal(
+             a->getOperands(), b->getOperands(),
+             [&](Value x, Value y) {
+               return isSameFormula(x, y, dims, depth + 1);
+             });
+}
+
+bool scop::isFormula(Value value) {
+  SmallVector<std::pair<int, int>> dims;
+  return isSameFormula(value, value, dims);
+}
+
 namespace {
 struct HolderSearch {
   void visit(Value value, StmtOp owner, const isl::map &instances,
@@ -64,14 +101,21 @@ void HolderSearch::visit(Value value, StmtOp owner, const isl::map &instances,
     if (isWitness(access) && !(access == at && at.isWrite() && steps == 0))
       consider(access, instances);
 
-  if (isInvariant(value))
-    for (StmtOp other : model.getRegion().getStatements())
-      for (AccessOp write : other.getAccesses())
-        if (other != owner && isWitness(write))
-          for (Link &last :
-               findNearestInTime(model, at, Direction::Earlier, write))
-            consider(write,
-                     last.instances.intersect_domain(instances.domain()));
+  // Other statements may have computed it too.
+  for (StmtOp other : model.getRegion().getStatements())
+    for (AccessOp write : other.getAccesses()) {
+      SmallVector<std::pair<int, int>> dims;
+      if (other == owner || !write.isCertain() ||
+          !accepts(write.getStorage()) ||
+          !isSameFormula(value, write.getValue(), dims))
+        continue;
+      isl::map equal = isl::map::from_domain_and_range(model.getDomain(owner),
+                                                       model.getDomain(other));
+      for (auto [own, others] : dims)
+        equal = equal.equate(isl::dim::in, own, isl::dim::out, others);
+      for (Link &last : findNearestInTime(model, at, Direction::Earlier, write))
+        consider(write, last.instances.intersect(instances.apply_range(equal)));
+    }
 
   auto read = dyn_cast_if_present<AccessOp>(value.getDefiningOp());
   if (!read || steps == maxSteps || !movesOneElement(read) ||

@@ -38,6 +38,15 @@ void ScheduleNode::insertAfter(StmtOp target, StmtOp added, StringRef name) {
                   leaf(added, withDomainName(place->counters, name)));
 }
 
+void ScheduleNode::insertBefore(const ScheduleNode &sibling,
+                                ArrayRef<ScheduleNode> added) {
+  for (auto place = children.begin(); place != children.end(); ++place) {
+    if (&*place == &sibling)
+      return void(children.insert_range(place, added));
+    place->insertBefore(sibling, added);
+  }
+}
+
 void ScheduleNode::erase(StmtOp target) {
   for (ScheduleNode &child : children)
     child.erase(target);

@@ -2,6 +2,7 @@
 
 #include "Coordinates.h"
 #include "ScopDialect/Analysis/Dependences.h"
+#include "ScopDialect/Transforms/Remapping.h"
 
 #include <isl/aff.h>
 
@@ -174,24 +175,6 @@ void scop::eraseUnused(StmtOp statement) {
        llvm::make_early_inc_range(llvm::reverse(*statement.getBody())))
     if (op.use_empty() && (isa<ReadOp>(op) || isMemoryEffectFree(&op)))
       op.erase();
-}
-
-void scop::giveOwnScalars(Model &model, ArrayRef<StmtOp> statements,
-                          unsigned depth) {
-  for (ScalarOp scalar :
-       llvm::to_vector(model.getRegion().getBody().getOps<ScalarOp>())) {
-    SmallVector<AccessOp> accesses = getAccesses(model, scalar);
-    llvm::erase_if(accesses, [&](AccessOp access) {
-      return !llvm::is_contained(statements, access.getStatement());
-    });
-    if (accesses.empty() || getPrivateDepth(model, scalar) < depth)
-      continue;
-    ScalarOp own = model.createScalar(scalar.getLoc(), scalar.getName(),
-                                      scalar.getElementType(), scalar.getPhi());
-    for (AccessOp access : accesses)
-      model.redirect(access, own,
-                     withRangeName(model.getRelation(access), own.getName()));
-  }
 }
 
 SmallVector<StmtOp> scop::setApart(Model &model, ArrayRef<StmtOp> statements,

@@ -24,11 +24,6 @@ SmallVector<StmtOp> divide(Model &model, StmtOp statement,
 /// Erases the reads and the arithmetic whose results nothing needs.
 void eraseUnused(StmtOp statement);
 
-/// Gives `statements`, which have whole iterations of the outer `depth` loops
-/// to themselves, copies of the scalars private to those. They can then move
-/// apart from the other users.
-void giveOwnScalars(Model &model, ArrayRef<StmtOp> statements, unsigned depth);
-
 /// Divides `statements`, which are all in some outer loops, into the given
 /// `iterations` of those and a border. Returns the former, which get their own
 /// scalars.

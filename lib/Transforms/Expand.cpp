@@ -28,6 +28,24 @@ static void copyFinalWrites(Model &model, ScalarOp scalar,
   }
 }
 
+void scop::giveOwnScalars(Model &model, ArrayRef<StmtOp> statements,
+                          unsigned depth) {
+  for (ScalarOp scalar :
+       llvm::to_vector(model.getRegion().getBody().getOps<ScalarOp>())) {
+    SmallVector<AccessOp> accesses = getAccesses(model, scalar);
+    llvm::erase_if(accesses, [&](AccessOp access) {
+      return !llvm::is_contained(statements, access.getStatement());
+    });
+    if (accesses.empty() || getPrivateDepth(model, scalar) < depth)
+      continue;
+    ScalarOp own = model.createScalar(scalar.getLoc(), scalar.getName(),
+                                      scalar.getElementType(), scalar.getPhi());
+    for (AccessOp access : accesses)
+      model.redirect(access, own,
+                     withRangeName(model.getRelation(access), own.getName()));
+  }
+}
+
 void scop::moveIntoBuffer(Model &model, ScalarOp scalar,
                           ArrayRef<AccessOp> accesses, unsigned depth,
                           unsigned reused) {

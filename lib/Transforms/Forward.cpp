@@ -23,6 +23,8 @@ struct Forwarder {
 
   Model &model;
   unsigned reloaded = 0, recomputed = 0;
+  /// Peeling doubles the code, so it happens once.
+  bool hasPeeled = false;
 };
 } // namespace
 
@@ -75,6 +77,10 @@ StringRef Forwarder::forward(AccessOp read) {
     return {};
   }
 
+  if (!hasPeeled && peelFirstRow(model, read, sources.links)) {
+    hasPeeled = true;
+    return {};
+  }
   if (sources.links.size() > 1)
     return "it has several definitions, and no one element holds them all";
   // An op may trap on an undefined operand.

@@ -24,6 +24,10 @@ struct Link;
 /// store keeps equal to it, if there is one. `sources` cover all its instances.
 bool reloadFromMirror(Model &model, AccessOp read, ArrayRef<Link> sources);
 
+/// Sets the first iteration of the loop around `read` apart, if the others get
+/// a formula of the counters from the iteration before.
+bool peelFirstRow(Model &model, AccessOp read, ArrayRef<Link> sources);
+
 /// Gives `scalar` an element for each iteration that it is private to, or says
 /// why not. One that escapes is left with only its final value.
 StringRef expand(Model &model, ScalarOp scalar);

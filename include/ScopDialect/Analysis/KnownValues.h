@@ -11,6 +11,8 @@ namespace mlir::scop {
 bool isInvariant(Value value);
 /// Whether the two are one SSA value, or equal constants.
 bool isSameValue(Value first, Value second);
+/// Whether `value` is a short formula of invariants and dimensions.
+bool isFormula(Value value);
 
 /// Elements that hold a value just before an access runs.
 struct Holder {

@@ -56,6 +56,8 @@ struct ScheduleNode {
   /// Runs `added`, whose tuple is `name`, right after each instance of
   /// `target`.
   void insertAfter(StmtOp target, StmtOp added, StringRef name);
+  /// `sibling` is a node below this one.
+  void insertBefore(const ScheduleNode &sibling, ArrayRef<ScheduleNode> added);
   /// Removes the leaf of `target`, and the loops that this leaves empty.
   void erase(StmtOp target);
   /// Removes all marks, which a change to the accesses may have made untrue.

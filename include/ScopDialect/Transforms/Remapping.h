@@ -44,6 +44,11 @@ std::optional<Conflict> replaceRelation(Model &model, AccessOp access,
 void moveIntoBuffer(Model &model, ScalarOp scalar, ArrayRef<AccessOp> accesses,
                     unsigned depth, unsigned reused = 0);
 
+/// Gives `statements`, which have whole iterations of the outer `depth` loops
+/// to themselves, copies of the scalars private to those. They can then move
+/// apart from the other users.
+void giveOwnScalars(Model &model, ArrayRef<StmtOp> statements, unsigned depth);
+
 /// Folds `buffer` as far as the schedule allows, or replaces it with a scalar.
 /// The marks of loops may no longer hold.
 std::optional<Conflict> contractBuffer(Model &model, BufferOp buffer);
