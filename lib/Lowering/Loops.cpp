@@ -148,6 +148,16 @@ static bool hasLoop(const Node &node) {
   return node.kind == Node::Kind::Loop || llvm::any_of(node.children, hasLoop);
 }
 
+/// Whether it writes a buffer. The load that soon follows would wait for a
+/// masked store to reach the cache.
+static bool feedsNextTrip(const Node &node) {
+  if (node.kind != Node::Kind::Call)
+    return llvm::any_of(node.children, feedsNextTrip);
+  return llvm::any_of(StmtOp(node.statement).getAccesses(), [](AccessOp write) {
+    return write.isWrite() && isa<BufferOp>(write.getStorage());
+  });
+}
+
 void LoopEmitter::emitBranch(const Node &branch, Copies &copies) {
   auto conditions = llvm::map_to_vector(copies, [&](const Copy &copy) {
     return emitter.evaluateCondition(branch.exprs.front(), copy.bindings);
@@ -170,11 +180,11 @@ void LoopEmitter::emitBranch(const Node &branch, Copies &copies) {
       setCarried(branch, outer, getCarried(branch, inner));
     }
   };
-  if (inEdge || !hasLoop(branch.children.front()))
+  const Node &guarded = branch.children.front();
+  if (inEdge || !(hasLoop(guarded) || feedsNextTrip(guarded)))
     return emitMasked(copies);
 
-  // Most tiles lie wholly within such a guard, and its loops need no masks
-  // there.
+  // Most tiles lie wholly within such a guard, and need no masks there.
   Value all;
   for (Value condition : conditions)
     all = emitter.both(all, condition);

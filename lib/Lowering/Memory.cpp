@@ -295,6 +295,16 @@ static Value hideFromLLVM(Emitter &emitter, Value mask) {
   return LLVM::BitcastOp::create(emitter, type, value);
 }
 
+/// LLVM would store a selection between an old and a new value under a mask,
+/// which without mask registers is several times slower.
+static Value keepStoreWhole(Emitter &emitter, Value value) {
+  return !emitter.target.hasMaskRegisters &&
+                 isa_and_present<LLVM::SelectOp, arith::SelectOp>(
+                     value.getDefiningOp())
+             ? emitter.pure<LLVM::FreezeOp>(value)
+             : value;
+}
+
 void Transfer::store(Value value) {
   if (emitter.lanes == 1) {
     emitter.when(mask.active, {}, [&] {
@@ -326,7 +336,7 @@ void Transfer::storeLanes(Value value) {
       LLVM::MaskedStoreOp::create(emitter, run, start, active,
                                   layout.alignment);
     else
-      storeTo(start, run);
+      storeTo(start, keepStoreWhole(emitter, run));
   } else if (mask.active) {
     Value pointers = getPointers(), active = emitter.broadcast(mask.active);
     LLVM::masked_scatter::create(emitter, value, pointers, active,

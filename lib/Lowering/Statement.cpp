@@ -104,6 +104,13 @@ void CopyEmitter::emitAccess(AccessOp access, const Mask &outer) {
   int64_t step = copy.unrolled ? getStepAlongRows(lowering, *copy.unrolled,
                                                   call, access, copy)
                                : 0;
+  Type type = access.getValue().getType();
+  int64_t lanes = emitter.lanes, size = getByteSize(access, type);
+  if (step == 0 && lanes > 1 && !mask.active && layout.strides.size() > 1 &&
+      ((!access.isWrite() && address.laneBytes == Index(size) &&
+        fillsTile(call.statement)) ||
+       (isa<ArrayOp>(storage) && visitsRowBriefly(address, indices, size))))
+    prefetchAlongRow(emitter, address);
   if (access.isWrite()) {
     ++writes[storage];
     if (step == 0)
@@ -114,7 +121,6 @@ void CopyEmitter::emitAccess(AccessOp access, const Mask &outer) {
       storeBlock(emitter, layout, address, step, std::exchange(columns, {}));
     return;
   }
-  Type type = access.getValue().getType();
   if (step != 0) {
     // The first of the iterations loads the block, and the others find it.
     Value &start = copy.blocks[access];
@@ -126,11 +132,6 @@ void CopyEmitter::emitAccess(AccessOp access, const Mask &outer) {
                    Emitter::makeKey<LLVM::LoadOp>(
                        start, emitter.materialize(address.laneBytes), type)));
   }
-  int64_t lanes = emitter.lanes, size = getByteSize(access, type);
-  if (lanes > 1 && !mask.active && layout.strides.size() > 1 &&
-      ((address.laneBytes == Index(size) && fillsTile(call.statement)) ||
-       (isa<ArrayOp>(storage) && visitsRowBriefly(address, indices, size))))
-    prefetchAlongRow(emitter, address);
   int64_t offset = llvm::mod(subscripts.offsetFromWrite, lanes);
   if (offset == 0 || mask.active || address.laneBytes != Index(size) ||
       lanes * size > bufferMargin)

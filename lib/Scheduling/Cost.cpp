@@ -314,7 +314,7 @@ double Estimator::getPackCycles(const Plan &leaf) const {
 
 /// Each table is copied once, in or out. Of a buffer, only the edges are.
 double Estimator::getTranspositionCycles(const Plan &leaf) const {
-  constexpr double perElement = 0.7;
+  constexpr double perElement = 0.5;
   const Item &item = *leaf.item;
   if (!leaf.isTransposed)
     return 0;

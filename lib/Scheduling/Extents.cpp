@@ -7,6 +7,9 @@
 using namespace mlir;
 using namespace mlir::scop;
 
+/// The trips guessed for a window in several dimensions, and in one.
+static constexpr double shortWindow = 7, longWindow = 48;
+
 /// A guess at trip counts that are known only at run time: deep nests have
 /// short loops.
 static double guessTrips(unsigned depth) {

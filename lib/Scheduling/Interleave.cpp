@@ -175,6 +175,10 @@ int64_t scop::getStripWidth(Draft &draft) {
 }
 
 static LogicalResult interleave(Draft &draft, bool takesColumns) {
+  // Without masks, the last strip of bytes would take longer than all others.
+  constexpr int64_t maxUnmaskedWidth = 64;
+  if (!draft.target.hasMaskRegisters && getStripWidth(draft) > maxUnmaskedWidth)
+    return failure();
   for (AccessOp access : draft.statement.getAccesses())
     if (auto batch = findBatch(draft.model, access, takesColumns)) {
       Interleaver(draft.model, *batch, getStripWidth(draft)).run();

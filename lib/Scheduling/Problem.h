@@ -101,9 +101,6 @@ struct Problem {
   mutable std::map<unsigned, Motion> motions = {};
 };
 
-/// The trips guessed for a window in several dimensions, and in one.
-inline constexpr double shortWindow = 7, longWindow = 48;
-
 /// Gives each item its extents.
 void guessExtents(Problem &problem);
 

@@ -1,5 +1,6 @@
 #include "Thresholds.h"
 
+#include "Coordinates.h"
 #include "ScopDialect/Support/Relations.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -162,6 +163,36 @@ void scop::requireLargeArray(Model &model, const isl::set &domain,
                target.l2Bytes / 2 / widest.elementBytes);
 }
 
+/// Whether `dim` moves an end of a loop in `inner` that no other bound takes
+/// over from, as one does in the interior of a window.
+static bool isRaggedThroughout(const isl::set &domain, int dim, Dims inner) {
+  bool found = false;
+  domain.foreach_basic_set([&](isl::basic_set part) {
+    // By the loop, and whether it is the lower end.
+    std::map<std::pair<unsigned, bool>, bool> moves;
+    for (const isl::aff &bound : getConstraints(part))
+      if (std::optional<SmallVector<int64_t>> factors = getFactors(bound))
+        for (auto [loop, factor] : llvm::enumerate(*factors))
+          if (factor != 0 && (inner & dimBit(loop)))
+            moves.try_emplace({loop, factor > 0}, true).first->second &=
+                (*factors)[dim] != 0;
+    found |= llvm::is_contained(llvm::make_second_range(moves), true);
+    return isl::stat::ok();
+  });
+  return found;
+}
+
+/// Whether LLVM makes plain vector loads and sums of the innermost loop.
+static bool streamsInVectors(const Item &item) {
+  int dim = item.loops.back().dim;
+  return item.work->suitsLLVM &&
+         llvm::all_of(item.work->recurrences,
+                      std::mem_fn(&Recurrence::isReorderable)) &&
+         llvm::all_of(item.work->walks, [&](const Walk &walk) {
+           return walk.getStride(dim) == 0 || walk.isContiguous(dim);
+         });
+}
+
 void scop::addThresholds(Model &model, const isl::set &domain,
                          const Item &heaviest, const Sequence &best,
                          double speedUp, const Target &target) {
@@ -197,25 +228,25 @@ void scop::addThresholds(Model &model, const isl::set &domain,
     // Such a loop takes as many masked trips as the tile is wide, and so may a
     // guard between the parts of a domain. Blocks and fronts have already asked
     // for what theirs need.
-    Dims longLoops = inTile;
-    for (auto [dim, extent] : llvm::enumerate(heaviest.extents))
-      if (extent <= longWindow)
-        longLoops &= ~dimBit(dim);
     const isl::set &own = leaf.item->domain;
     for (auto [step, mark] : llvm::zip(leaf.item->steps, marks)) {
-      if (mark.lanes == 1 || best.minExtent != 0)
+      if (mark.lanes == 1 || step.loop.dim < 0 || best.minExtent != 0)
         continue;
       bool isGuarded = !target.canMask(heaviest.work->statement, mark.lanes) &&
                        countOf(own.n_basic_set()) > 1;
-      double cost = isGuarded || isRagged(own, step.loop.dim, longLoops)
+      double cost = isGuarded || isRaggedThroughout(own, step.loop.dim, inTile)
                         ? raggedCost
                     : isRagged(own, step.loop.dim, inTile) ? raggedWindowCost
                                                            : 0;
-      if (cost != 0)
-        need(dimBit(step.loop.dim),
-             mark.lanes * mark.copies *
-                 std::max(cost * (target.hasMaskRegisters ? 1 : 2) / speedUp,
-                          1.0));
+      if (cost == 0)
+        continue;
+      double least =
+          mark.lanes * mark.copies *
+          std::max(cost * (target.hasMaskRegisters ? 1 : 2) / speedUp, 1.0);
+      // More than the guess would not be tested at all.
+      if (streamsInVectors(heaviest))
+        least = std::min(least, heaviest.extents[step.loop.dim]);
+      need(dimBit(step.loop.dim), least);
     }
     double reuse = std::clamp(packingCost / speedUp, minTileTrips, maxReuse);
     for (const Pack &pack : leaf.packs) {

@@ -3,7 +3,7 @@
 #ifndef SCOP_SCHEDULING_THRESHOLDS_H
 #define SCOP_SCHEDULING_THRESHOLDS_H
 
-#include "Problem.h"
+#include "Plan.h"
 
 namespace mlir::scop {
 

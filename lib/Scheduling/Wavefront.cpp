@@ -224,8 +224,20 @@ static bool sumsInMemory(const Workload &work) {
   return false;
 }
 
+/// Whether only vectors pay for the fronts of `item`. Its rows may share a
+/// line: LLVM would join their stores, and the next loads would straddle those.
+/// Or it fills a table that was made for vectors.
+static bool needsVectors(const Item &item) {
+  return llvm::any_of(item.work->walks, [&](Walk walk) {
+    return walk.access.isWrite() &&
+           (walk.dims & dimBit(item.loops.back().dim)) &&
+           (walk.getShortGap(item.loops.front().dim) != 0 ||
+            isa<BufferOp>(walk.access.getStorage()));
+  });
+}
+
 Sequence Wavefront::jamRows() {
-  if (sumsInMemory(*skewed[lead].work))
+  if (sumsInMemory(*skewed[lead].work) || needsVectors(skewed[lead]))
     return {};
   Sequence best;
   unsigned bestRows = 0;
@@ -326,9 +338,21 @@ Sequence Wavefront::vectorizeRows(bool useThreads) {
   return sequence;
 }
 
+/// Whether it reads across the rows of a table that it writes along them. The
+/// table then cannot be copied, and neither order suits the cache.
+static bool crossesTable(const Workload &work) {
+  for (Walk write : work.walks)
+    for (Walk read : work.walks)
+      if (write.access.isWrite() &&
+          write.access.getHandle() == read.access.getHandle() &&
+          write.dims == read.dims && write.factors != read.factors)
+        return true;
+  return false;
+}
+
 Sequence scop::planWavefront(const Problem &problem) {
   const Item &heaviest = problem.getHeaviest();
-  if (heaviest.loops.size() != 2)
+  if (heaviest.loops.size() != 2 || crossesTable(*heaviest.work))
     return {};
   unsigned row = heaviest.loops.front().id;
   if (llvm::any_of(problem.items,
