@@ -62,6 +62,20 @@ static isl::schedule convertChildren(Model &model, const ScheduleNode &parent,
   return sequence;
 }
 
+/// isl shifts statements with strides onto one another, by their distances from
+/// one of them. A third that runs where that one does not may then be put out
+/// of order. isl does not shift above a guard, so this inserts an empty one.
+static isl_schedule_node *preventShifts(isl_schedule_node *node, void *) {
+  isl::schedule_node band = isl::manage(node);
+  if (isl_schedule_node_get_type(node) != isl_schedule_node_band ||
+      isl_schedule_node_is_subtree_anchored(node) != isl_bool_false ||
+      isl_union_set_n_set(band.universe_domain().get()) < 3)
+    return band.release();
+  isl::schedule_node body = band.child(0);
+  isl::space counters(band.ctx(), 0, countOf(body.schedule_depth()));
+  return body.insert_guard(isl::set::universe(counters)).parent().release();
+}
+
 isl::ast_node scop::buildAst(Model &model, ExprBuilder &exprs,
                              MarkTable &marks) {
   isl_ctx *ctx = model.getIsl().get().get();
@@ -82,7 +96,9 @@ isl::ast_node scop::buildAst(Model &model, ExprBuilder &exprs,
                                exprs.getId(Expr::Kind::Counter, i).release());
   isl::ast_build build = isl::manage(isl_ast_build_set_iterators(
       isl::ast_build::from_context(model.getContext()).release(), counters));
-  return build.node_from(convertChildren(model, root, 0, marks));
+  return build.node_from(isl::manage(isl_schedule_map_schedule_node_bottom_up(
+      convertChildren(model, root, 0, marks).release(), preventShifts,
+      nullptr)));
 }
 
 std::string scop::printLoops(Model &model) {
